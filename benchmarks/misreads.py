@@ -17,7 +17,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 from lattreg_cli.color import delta_e76
 from lattreg_cli.errors import InputError
 from lattreg_cli.measurements import Patches, read_measurements
-from lattreg_cli.profiling.misreads import screen_readings
+from lattreg_cli.screening import screen_readings
 from sample_data.generate import write_readings
 from sample_data.printer import SimulatedPrinter
 

@@ -2,3 +2,28 @@
 
 Colours are (..., 3) float64 arrays throughout: RGB on 0-1, XYZ with white at Y = 1, and D50 Lab with L* on 0-100.
 """
+
+from importlib import import_module
+from typing import Any
+
+from lattreg_cli.errors import CheckFailed, InputError
+
+_MODULES = {
+    "make_profile": "profile",
+    "evaluate": "evaluate",
+    "convert_image": "apply",
+    "convert_images": "apply",
+    "make_chart": "chart",
+    "export": "export",
+    "restore_image": "restore",
+    "inspect": "inspect",
+    "lookup": "lookup",
+}
+__all__ = ["CheckFailed", "InputError", *_MODULES]
+
+
+def __getattr__(name: str) -> Any:
+    """Each function is loaded on first use, so that `--help` does not wait for numpy, nor `apply` for scipy."""
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.api.{_MODULES[name]}"), name)

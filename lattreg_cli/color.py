@@ -1,9 +1,8 @@
 """The few colour conversions that hot paths need. Numpy only: importing colour-science takes over a second."""
 
 import numpy as np
-from numpy.typing import NDArray
 
-Array = NDArray[np.float64]
+from lattreg_cli.arrays import Array
 
 D50 = np.array([0.9642, 1.0, 0.8249])  # ICC.1 7.2.16
 _KNEE = 6 / 29  # where CIE 15's cube root gives way to a straight line
@@ -45,9 +44,3 @@ def lift_black(lab: Array, source: float, target: float) -> Array:
     """Black point compensation: scale XYZ about white, so that the neutral of L* `source` lands on L* `target`."""
     low, high = expand((np.array([source, target]) + 16) / 116)
     return xyz_to_lab(D50 - (D50 - lab_to_xyz(lab)) * (1 - high) / (1 - low))
-
-
-def quasi_random_rgb(count: int) -> Array:
-    """Roberts' low-discrepancy sequence over the cube, from its centre on: steadier than random colours."""
-    steps = 1.2207440846057596 ** -np.arange(1.0, 4)  # powers of the root of x⁴ = x + 1
-    return np.asarray((0.5 + np.outer(np.arange(count), steps)) % 1, dtype=float)

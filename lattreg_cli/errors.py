@@ -1,6 +1,8 @@
-"""The one error that users are meant to see."""
+"""The errors that users are meant to see."""
 
+from collections.abc import Sequence
 from os import PathLike
+from typing import Any
 
 
 class InputError(Exception):
@@ -12,3 +14,11 @@ class InputError(Exception):
             place.append(f"line {line}")
         super().__init__(f"{', '.join(place)}: {message}" if place else message)
         self.message, self.file, self.line = message, file, line
+
+
+class CheckFailed(InputError):
+    """The work was done, but its result failed a check and was not written. `result` holds it, with the reasons."""
+
+    def __init__(self, failures: Sequence[str], result: Any) -> None:
+        super().__init__("\n".join(failures))
+        self.failures, self.result = list(failures), result

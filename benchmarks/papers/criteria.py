@@ -9,7 +9,7 @@ from scipy import stats
 from benchmarks.cases import cases_from_arguments
 from benchmarks.papers.problem import Problem
 from benchmarks.tables import print_table
-from lattreg_cli.profiling.paper import fit_paper
+from lattreg_cli.profiling.published import fit_published
 from lattreg_cli.profiling.settings import ProfileSettings
 
 BIASES, CRITERIA = ("none", "linear", "gp"), ("cv", "sic")
@@ -22,7 +22,7 @@ def main() -> None:
         names.append(case.name)
         for bias, select in product(BIASES, CRITERIA):
             start = time.perf_counter()
-            fit, _ = fit_paper(
+            fit, _ = fit_published(
                 problem.lattice, problem.x, problem.y, ProfileSettings("paper", bias=bias, select=select)
             )
             seconds.append(time.perf_counter() - start)

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from lattreg_cli.arrays import Array
 from lattreg_cli.charts.sizes import PAPERS
-from lattreg_cli.color import Array, delta_e76
+from lattreg_cli.color import delta_e76
 from lattreg_cli.transform.cms import to_lab
 from lattreg_cli.transform.spaces import built_in
 

@@ -5,9 +5,9 @@ from math import sqrt
 
 import numpy as np
 
+from lattreg_cli.arrays import Array
 from lattreg_cli.charts.chart import Chart, Codes, shuffled
 from lattreg_cli.charts.spreading import spread_among
-from lattreg_cli.color import Array
 
 END_REPEATS = 3  # of white and of black, which set the whole profile's scale
 NEAR_NEUTRAL_RADIUS = 0.07  # from the gray axis, where drivers change inks and the eye is keenest

@@ -7,10 +7,11 @@ from scipy import linalg
 from scipy.spatial import KDTree
 from threadpoolctl import threadpool_limits
 
-from lattreg_cli.color import Array, quasi_random_rgb
-from lattreg_cli.profiling.covariance import PRIORS, PrinterCovariance
+from lattreg_cli.arrays import Array
+from lattreg_cli.cube import quasi_random_rgb
+from lattreg_cli.model.covariance import PRIORS, PrinterCovariance
 from lattreg_cli.regression.kernels import squared_distances
-from lattreg_cli.regression.process import Term
+from lattreg_cli.regression.posterior import Term
 
 MOST_OPTIMISED = 600  # patches; the cost grows with their cube, and the gain shrinks
 _NOISE = 0.25  # the variance of a reading, with room for what the model misses, in each of L*, a* and b*

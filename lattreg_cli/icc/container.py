@@ -2,7 +2,7 @@
 
 import hashlib
 import struct
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 
@@ -23,13 +23,13 @@ _REMEDY = "copy or build the profile again"
 class Profile:
     """A profile's bytes, with the header fields and tags located. Signatures keep their padding, as in "RGB "."""
 
-    data: bytes
+    data: bytes = field(repr=False)
     name: str  # the file, for messages
     version: int
     device_class: str
     color_space: str
     connection_space: str
-    tags: dict[str, bytes]
+    tags: dict[str, bytes] = field(repr=False)
 
     @property
     def is_rgb_printer(self) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lattreg_cli.color import Array
+from lattreg_cli.arrays import Array
 from lattreg_cli.errors import InputError
 from lattreg_cli.icc.tags import fixed_point
 

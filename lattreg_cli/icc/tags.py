@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 
 import numpy as np
 
-from lattreg_cli.color import Array
+from lattreg_cli.arrays import Array
 from lattreg_cli.errors import InputError
 
 

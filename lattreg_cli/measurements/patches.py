@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from lattreg_cli.color import Array
+from lattreg_cli.arrays import Array
 
 MAX_PATCHES = 20_000
 WHITE_FLOOR = 0.99  # 253 of 255: below it the driver lays down ink

@@ -4,7 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from lattreg_cli.color import Array, delta_e76
+from lattreg_cli.arrays import Array
+from lattreg_cli.color import delta_e76
 from lattreg_cli.errors import InputError
 from lattreg_cli.measurements.patches import MAX_PATCHES, Patches
 from lattreg_cli.regression.robust import monomials, robust_fit

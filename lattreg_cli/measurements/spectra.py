@@ -9,7 +9,8 @@ from types import ModuleType
 
 import numpy as np
 
-from lattreg_cli.color import D50, Array, xyz_to_lab
+from lattreg_cli.arrays import Array
+from lattreg_cli.color import D50, xyz_to_lab
 from lattreg_cli.errors import InputError
 
 WAVELENGTHS = np.arange(380.0, 781.0, 5.0)  # CIE 15's grid for summation, in nm

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from threadpoolctl import threadpool_limits
 
-from lattreg_cli.color import Array, lab_to_xyz, lift_black, to_relative
+from lattreg_cli.arrays import Array
+from lattreg_cli.color import lab_to_xyz, lift_black, to_relative
 from lattreg_cli.errors import InputError
 from lattreg_cli.icc.container import Profile, assemble_profile, parse_profile
 from lattreg_cli.icc.tags import (
@@ -18,15 +19,15 @@ from lattreg_cli.icc.tags import (
 )
 from lattreg_cli.measurements import Patches, to_cgats
 from lattreg_cli.measurements.spectra import adaptation_to_d50
+from lattreg_cli.model.printer import PrinterModel, fit_printer_model
 from lattreg_cli.profiling.clipping import clip_to_gamut, signed_distance
 from lattreg_cli.profiling.colorimetric import fit_colorimetric
 from lattreg_cli.profiling.compression import PERCEPTUAL, SATURATION, compress_gamut, cube_surface
+from lattreg_cli.profiling.encoding import forward_table, gamut_table, inverse_table
 from lattreg_cli.profiling.gray_balance import GrayBalance, fit_gray_balance
 from lattreg_cli.profiling.lab_grid import lab_lattice
-from lattreg_cli.profiling.model import PrinterModel, fit_printer_model
-from lattreg_cli.profiling.paper import complete_table, fit_paper
+from lattreg_cli.profiling.published import complete_table, fit_published
 from lattreg_cli.profiling.settings import SETTINGS_TAG, ProfileSettings, settings_text
-from lattreg_cli.profiling.tables import forward_table, gamut_table, inverse_table
 from lattreg_cli.regression.fit import LatticeFit
 from lattreg_cli.transform.cms import to_lab
 from lattreg_cli.transform.spaces import built_in
@@ -50,13 +51,14 @@ def build_profile(
     description: str = "lattreg printer profile",
     source_gamut: Profile | None = None,
     announce: Callable[[str], None] = lambda stage: None,
+    model: PrinterModel | None = None,
 ) -> BuiltProfile:
     """Fit the patches as they are; screen them first. `announce` hears each of STAGES as it begins."""
     if source_gamut and source_gamut.color_space != "RGB ":
         raise InputError("is not an RGB space; give your working space as the source gamut", source_gamut.name)
     created, stages = creation_time(), iter(STAGES)
     announce(next(stages))
-    model = fit_printer_model(patches.rgb, patches.lab)
+    model = model or fit_printer_model(patches.rgb, patches.lab)
     blacks = (_PERCEPTUAL_BLACK[settings.icc_version], model.black_lightness)
     with threadpool_limits(1):
         announce(next(stages))
@@ -67,7 +69,7 @@ def build_profile(
         clipped = clip_to_gamut(model, lattice.nodes())
         if settings.method == "paper":
             lab, balanced = to_relative(patches.lab, model.paper), gray.from_device(patches.rgb)
-            published, held_out = fit_paper(lattice, lab, balanced, settings)
+            published, held_out = fit_published(lattice, lab, balanced, settings)
             colorimetric, held_out_rgb = complete_table(published, model, gray, clipped), gray.to_device(held_out)
         else:
             gray = gray.eased()

@@ -3,11 +3,11 @@
 import numpy as np
 from scipy.spatial import KDTree
 
-from lattreg_cli.color import Array
-from lattreg_cli.profiling.device_table import DeviceTable
+from lattreg_cli.arrays import Array
+from lattreg_cli.model.device_table import DeviceTable
+from lattreg_cli.model.printer import PrinterModel
 from lattreg_cli.profiling.hue_space import hue_metric, to_hue_space
 from lattreg_cli.profiling.inversion import Nearest, nearest_print
-from lattreg_cli.profiling.model import PrinterModel
 from lattreg_cli.regression.lattice import Lattice
 
 CHROMA_WEIGHT = 0.6  # lightness counts 1

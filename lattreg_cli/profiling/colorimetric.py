@@ -11,13 +11,13 @@ from functools import reduce
 import numpy as np
 from scipy import sparse
 
-from lattreg_cli.color import Array
+from lattreg_cli.arrays import Array
+from lattreg_cli.model.printer import PrinterModel
 from lattreg_cli.profiling.gray_balance import GrayBalance
 from lattreg_cli.profiling.hue_space import hue_metric, to_hue_space
 from lattreg_cli.profiling.inversion import Nearest
 from lattreg_cli.profiling.lab_grid import neutral_nodes
 from lattreg_cli.profiling.misfit import Misfit, Samples
-from lattreg_cli.profiling.model import PrinterModel
 from lattreg_cli.profiling.neutrals import neutral_misfit, neutral_values, start_at_darkest
 from lattreg_cli.regression.descent import descend
 from lattreg_cli.regression.fit import LatticeFit

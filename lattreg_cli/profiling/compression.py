@@ -9,7 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import ndimage
 
-from lattreg_cli.color import Array, lift_black
+from lattreg_cli.arrays import Array
+from lattreg_cli.color import lift_black
 from lattreg_cli.profiling.hue_space import from_hue_space, to_hue_space
 from lattreg_cli.profiling.lab_grid import neutral_nodes
 from lattreg_cli.regression.fit import LatticeFit

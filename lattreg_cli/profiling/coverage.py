@@ -4,7 +4,7 @@ from itertools import product
 
 import numpy as np
 
-from lattreg_cli.color import Array
+from lattreg_cli.arrays import Array
 from lattreg_cli.errors import InputError
 from lattreg_cli.measurements.patches import Patches
 

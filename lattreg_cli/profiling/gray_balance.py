@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import optimize
 
-from lattreg_cli.color import Array
-from lattreg_cli.profiling.model import PrinterModel
+from lattreg_cli.arrays import Array
+from lattreg_cli.model.printer import PrinterModel
 
 KNOTS = 13
 KNEE = 0.012  # half the width, in balanced values, over which a channel eases into its limit

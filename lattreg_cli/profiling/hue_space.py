@@ -8,7 +8,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from lattreg_cli.color import D50, Array, compress, expand, lab_to_xyz, xyz_to_lab
+from lattreg_cli.arrays import Array
+from lattreg_cli.color import D50, compress, expand, lab_to_xyz, xyz_to_lab
 
 _BRADFORD_D50_TO_D65 = np.array(
     [[0.9555766, -0.0230393, 0.0631636], [-0.0282895, 1.0099416, 0.0210077], [0.0122982, -0.0204830, 1.3299098]]

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lattreg_cli.color import Array
-from lattreg_cli.profiling.device_table import DeviceTable, channel_first
+from lattreg_cli.arrays import Array
+from lattreg_cli.model.device_table import DeviceTable, channel_first
 
 Metric = Callable[[Array], Array]  # a linear map of (..., 3, n) colour differences; distance is the length after it
 

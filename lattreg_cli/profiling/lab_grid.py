@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from lattreg_cli.color import Array
+from lattreg_cli.arrays import Array
 from lattreg_cli.regression.lattice import Lattice
 
 # Node densities, against 1 across the gamut.

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from lattreg_cli.color import Array
-from lattreg_cli.profiling.device_table import DeviceTable, channel_first
+from lattreg_cli.arrays import Array
+from lattreg_cli.model.device_table import DeviceTable, channel_first
 from lattreg_cli.profiling.gray_balance import GrayBalance
 from lattreg_cli.profiling.inversion import Metric
 

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from lattreg_cli.color import Array
-from lattreg_cli.profiling.device_table import DeviceTable
+from lattreg_cli.arrays import Array
+from lattreg_cli.model.device_table import DeviceTable
+from lattreg_cli.model.printer import PrinterModel
 from lattreg_cli.profiling.gray_balance import GrayBalance
 from lattreg_cli.profiling.inversion import nearest_print
 from lattreg_cli.profiling.misfit import Misfit, Samples
-from lattreg_cli.profiling.model import PrinterModel
 from lattreg_cli.regression.lattice import Lattice
 
 WEIGHT = 10.0  # per node, against 1 for the other colours in the gamut

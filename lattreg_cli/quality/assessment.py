@@ -8,8 +8,8 @@ from pathlib import Path
 from lattreg_cli.errors import InputError
 from lattreg_cli.icc.container import Profile
 from lattreg_cli.measurements import Patches, embedded_measurements, read_measurements, read_targets
+from lattreg_cli.model.printer import fit_printer_model
 from lattreg_cli.profiling.build import build_profile
-from lattreg_cli.profiling.model import fit_printer_model
 from lattreg_cli.profiling.settings import embedded_settings
 from lattreg_cli.quality.evaluation import Evaluation, cross_validate, on_test_patches
 from lattreg_cli.quality.independence import find_overlap

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from lattreg_cli.color import Array
+from lattreg_cli.arrays import Array
 from lattreg_cli.quality.evaluation import Evaluation
 
 SIGNIFICANCE = 0.05

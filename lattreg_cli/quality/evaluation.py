@@ -7,11 +7,11 @@ for against the colour that the profile's RGB for it prints as: the measure of G
 from dataclasses import dataclass
 from typing import Literal
 
-from lattreg_cli.color import Array
+from lattreg_cli.arrays import Array
 from lattreg_cli.icc.container import Profile
 from lattreg_cli.measurements import Patches
-from lattreg_cli.profiling.model import PrinterModel
-from lattreg_cli.quality.errors import Differences, ErrorStats
+from lattreg_cli.model.printer import PrinterModel
+from lattreg_cli.quality.differences import Differences, ErrorStats
 from lattreg_cli.quality.stand_in import Printer, StandIn
 from lattreg_cli.transform.cms import from_lab, to_lab
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from lattreg_cli.color import Array
+from lattreg_cli.arrays import Array
 from lattreg_cli.icc.container import Profile
 from lattreg_cli.transform.cms import to_lab
 

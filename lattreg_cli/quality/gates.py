@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:  # the command line imports this module, and --help must not wait for numpy
-    from lattreg_cli.quality.errors import ErrorStats
+    from lattreg_cli.quality.differences import ErrorStats
 
 
 @dataclass(frozen=True)

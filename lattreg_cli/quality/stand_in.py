@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lattreg_cli.color import Array, delta_e76
+from lattreg_cli.arrays import Array
+from lattreg_cli.color import delta_e76
 from lattreg_cli.measurements import Patches
+from lattreg_cli.model.printer import fit_printer_model
 from lattreg_cli.profiling.coverage import spans_cube
-from lattreg_cli.profiling.model import fit_printer_model
 
 Printer = Callable[[Array], Array]  # (n, 3) RGB to absolute Lab
 

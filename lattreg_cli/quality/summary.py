@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from lattreg_cli.color import Array
+from lattreg_cli.arrays import Array
 from lattreg_cli.quality.assessment import Assessment
 from lattreg_cli.quality.comparison import Contest, compare
-from lattreg_cli.quality.errors import Differences, ErrorStats
+from lattreg_cli.quality.differences import Differences, ErrorStats
 from lattreg_cli.quality.evaluation import Evaluation
 from lattreg_cli.quality.gates import Gates
 from lattreg_cli.quality.traits import Traits, find_traits

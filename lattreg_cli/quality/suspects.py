@@ -6,7 +6,7 @@ import numpy as np
 
 from lattreg_cli.measurements import Patches
 from lattreg_cli.profiling.coverage import spans_cube
-from lattreg_cli.profiling.misreads import Screening, screen_readings
+from lattreg_cli.screening import Screening, screen_readings
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 from dataclasses import astuple
 
-from lattreg_cli.quality.errors import ErrorStats
+from lattreg_cli.quality.differences import ErrorStats
 from lattreg_cli.quality.summary import Scored, Summary, contest_lines, trait_rows, worst_patches
 
 _WORST_SHOWN = 5

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lattreg_cli.color import Array, to_relative
+from lattreg_cli.arrays import Array
+from lattreg_cli.color import to_relative
 from lattreg_cli.icc.container import Profile
 from lattreg_cli.measurements.patches import WHITE_FLOOR
 from lattreg_cli.quality.evaluation import Evaluation, predicted

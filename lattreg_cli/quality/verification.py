@@ -7,7 +7,7 @@ import numpy as np
 from lattreg_cli.errors import InputError
 from lattreg_cli.icc.container import Profile
 from lattreg_cli.measurements import Patches
-from lattreg_cli.quality.errors import Differences
+from lattreg_cli.quality.differences import Differences
 from lattreg_cli.quality.evaluation import Evaluation, chosen_rgb, predicted
 from lattreg_cli.quality.independence import SAME_RGB, nearest_rgb
 from lattreg_cli.quality.stand_in import StandIn

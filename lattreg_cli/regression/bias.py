@@ -9,8 +9,9 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from lattreg_cli.arrays import Array
 from lattreg_cli.regression.gaussian_process import GaussianProcess, fit_gaussian_process, spread_rows
-from lattreg_cli.regression.lattice import Array, Lattice
+from lattreg_cli.regression.lattice import Lattice
 
 Rows = NDArray[np.intp]
 

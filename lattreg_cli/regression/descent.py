@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from lattreg_cli.regression.lattice import Array
+from lattreg_cli.arrays import Array
 
 _MEMORY = 8
 _MAX_HALVINGS = 8

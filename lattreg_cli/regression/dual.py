@@ -9,7 +9,8 @@ from functools import cached_property, reduce
 import numpy as np
 from scipy import fft, linalg
 
-from lattreg_cli.regression.lattice import Array, Lattice
+from lattreg_cli.arrays import Array
+from lattreg_cli.regression.lattice import Lattice
 from lattreg_cli.regression.penalties import laplacian
 
 _FREE_MEAN = 1e-5  # with γ = 0 nothing holds the mean; this share of the next eigenvalue keeps K finite

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 from scipy import sparse
 
-from lattreg_cli.regression.lattice import Array, Lattice
+from lattreg_cli.arrays import Array
+from lattreg_cli.regression.lattice import Lattice
 from lattreg_cli.regression.penalties import PENALTIES
 from lattreg_cli.regression.solver import solve
 

@@ -7,9 +7,9 @@ from itertools import product
 import numpy as np
 from scipy import optimize
 
+from lattreg_cli.arrays import Array
 from lattreg_cli.regression.kernels import SQUARED_EXPONENTIAL
-from lattreg_cli.regression.lattice import Array
-from lattreg_cli.regression.process import Posterior, Term
+from lattreg_cli.regression.posterior import Posterior, Term
 
 _SCAN_SAMPLES, _SEARCH_SAMPLES = 250, 1000  # the most that each stage of the search looks at
 _LOG_NOISE_RANGE = (-18.0, 5.0)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lattreg_cli.regression.lattice import Array
+from lattreg_cli.arrays import Array
 
 
 class Kernel(NamedTuple):

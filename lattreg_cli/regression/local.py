@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from lattreg_cli.regression.lattice import Array
+from lattreg_cli.arrays import Array
 
 
 @dataclass(frozen=True)

@@ -3,9 +3,8 @@
 from itertools import combinations_with_replacement
 
 import numpy as np
-from numpy.typing import NDArray
 
-Array = NDArray[np.float64]
+from lattreg_cli.arrays import Array
 
 # Where a sample's weight falls to a quarter, in typical errors, round by round: narrow to find the samples that agree,
 # then wide to use them all.

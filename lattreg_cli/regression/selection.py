@@ -6,10 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import optimize
 
+from lattreg_cli.arrays import Array
 from lattreg_cli.regression.bias import Rows, global_bias
 from lattreg_cli.regression.dual import DualForm
 from lattreg_cli.regression.fit import LatticeFit, fit_lattice
-from lattreg_cli.regression.lattice import Array, Lattice
+from lattreg_cli.regression.lattice import Lattice
 from lattreg_cli.regression.sic import sic
 from lattreg_cli.regression.trials import DualTrials, SparseTrials, Trials
 

@@ -10,7 +10,8 @@ from functools import reduce
 import numpy as np
 from scipy import linalg, sparse
 
-from lattreg_cli.regression.lattice import Array, Lattice
+from lattreg_cli.arrays import Array
+from lattreg_cli.regression.lattice import Lattice
 
 DIRECT_NODES = 800
 MAX_ITERATIONS = 2000

@@ -8,10 +8,11 @@ from functools import cached_property
 
 import numpy as np
 
+from lattreg_cli.arrays import Array
 from lattreg_cli.regression.bias import Bias, Rows
 from lattreg_cli.regression.dual import DualForm
 from lattreg_cli.regression.fit import normal_equations
-from lattreg_cli.regression.lattice import Array, Lattice
+from lattreg_cli.regression.lattice import Lattice
 from lattreg_cli.regression.penalties import PENALTIES
 from lattreg_cli.regression.solver import solve
 

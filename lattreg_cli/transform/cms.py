@@ -10,7 +10,8 @@ from functools import lru_cache
 import imagecodecs
 import numpy as np
 
-from lattreg_cli.color import D50, Array, lab_to_xyz, lift_black, xyz_to_lab
+from lattreg_cli.arrays import Array
+from lattreg_cli.color import D50, lab_to_xyz, lift_black, xyz_to_lab
 from lattreg_cli.errors import InputError
 from lattreg_cli.icc.container import Profile, parse_profile
 from lattreg_cli.icc.lut import IDENTITY_CURVES, Lut16, decode_lut16, encode_lab

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lattreg_cli.color import Array, delta_e76, lift_black
+from lattreg_cli.arrays import Array
+from lattreg_cli.color import delta_e76, lift_black
 from lattreg_cli.errors import InputError
 from lattreg_cli.icc.container import Profile
 from lattreg_cli.transform.cms import convert, from_lab, to_lab

@@ -5,7 +5,7 @@ import struct
 
 import numpy as np
 
-from lattreg_cli.color import Array
+from lattreg_cli.arrays import Array
 from lattreg_cli.errors import InputError
 from lattreg_cli.icc.container import Profile, assemble_profile
 from lattreg_cli.icc.lut import IDENTITY_CURVES, Lut16, decode_lab, decode_lut16

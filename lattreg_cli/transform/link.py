@@ -9,7 +9,9 @@ import numpy as np
 import PyOpenColorIO as ocio
 from numpy.typing import DTypeLike, NDArray
 
-from lattreg_cli.color import Array, lab_to_xyz, quasi_random_rgb
+from lattreg_cli.arrays import Array
+from lattreg_cli.color import lab_to_xyz
+from lattreg_cli.cube import quasi_random_rgb
 from lattreg_cli.icc.container import Profile
 from lattreg_cli.icc.lut import IDENTITY_CURVES, decode_lut16
 from lattreg_cli.parallel import CORES, in_order

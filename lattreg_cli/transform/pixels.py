@@ -8,7 +8,7 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from lattreg_cli.color import Array
+from lattreg_cli.arrays import Array
 from lattreg_cli.transform.conversion import Conversion
 from lattreg_cli.transform.link import Link, accurate_link, input_curve, sample
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import imagecodecs
 import numpy as np
 
-from lattreg_cli.color import Array
+from lattreg_cli.arrays import Array
 from lattreg_cli.errors import InputError
 from lattreg_cli.icc.container import Profile, assemble_profile, parse_profile, read_profile
 from lattreg_cli.icc.tags import encode_description

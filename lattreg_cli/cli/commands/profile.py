@@ -78,8 +78,8 @@ def command(
     from lattreg_cli.measurements import read_measurements
     from lattreg_cli.profiling.build import STAGES, build_profile
     from lattreg_cli.profiling.coverage import check_coverage
-    from lattreg_cli.profiling.misreads import screen_readings
     from lattreg_cli.quality.evaluation import cross_validate
+    from lattreg_cli.screening import screen_readings
     from lattreg_cli.transform.spaces import source_profile
 
     inputs = [*files, *([Path(source_gamut)] if source_gamut else [])]

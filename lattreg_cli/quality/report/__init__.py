@@ -8,7 +8,7 @@ import jinja2
 
 from lattreg_cli.files import write_atomically
 from lattreg_cli.icc.tags import creation_time
-from lattreg_cli.quality.errors import ErrorStats
+from lattreg_cli.quality.differences import ErrorStats
 from lattreg_cli.quality.report import chart_map, plots, proofs
 from lattreg_cli.quality.report.verdict import give_verdict
 from lattreg_cli.quality.summary import Summary, contest_lines, format_lab, trait_rows, worst_patches

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from lattreg_cli.color import Array
+from lattreg_cli.arrays import Array
 from lattreg_cli.icc.container import Profile
 from lattreg_cli.quality.gamut import gamut_slice, surface
 from lattreg_cli.quality.traits import GrayBalance, black_lightness

@@ -6,7 +6,7 @@ from colorsys import hsv_to_rgb
 import imagecodecs
 import numpy as np
 
-from lattreg_cli.color import Array
+from lattreg_cli.arrays import Array
 from lattreg_cli.icc.container import Profile
 from lattreg_cli.transform.cms import INTENTS
 from lattreg_cli.transform.conversion import Conversion

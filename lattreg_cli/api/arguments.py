@@ -1,0 +1,99 @@
+"""What callers may pass to the API, turned into what the library takes. Every fault here is an InputError."""
+
+import functools
+import os
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import ParamSpec, Protocol, TypeVar
+
+from lattreg_cli.errors import InputError
+from lattreg_cli.icc.container import SUFFIXES, Profile, is_rgb_printer, read_header, read_profile
+
+Arguments, Result, Choice = ParamSpec("Arguments"), TypeVar("Result"), TypeVar("Choice")
+PathLike = str | os.PathLike[str]
+
+
+class HoldsProfile(Protocol):
+    """What `make_profile` returns."""
+
+    @property
+    def icc(self) -> Profile: ...
+
+
+ProfileLike = PathLike | Profile | HoldsProfile
+
+
+def public(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """Marks a function of the API, from which a file that cannot be opened comes as an InputError too."""
+
+    @functools.wraps(function)
+    def wrapped(*arguments: Arguments.args, **options: Arguments.kwargs) -> Result:
+        try:
+            return function(*arguments, **options)
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            raise InputError(error.strerror or str(error), error.filename) from error
+
+    return wrapped
+
+
+def is_path(given: object) -> bool:
+    return isinstance(given, str | os.PathLike)
+
+
+def as_list(given: object) -> list:
+    """One thing or several, as a list. A string is one thing, and None is none."""
+    if given is None:
+        return []
+    return list(given) if isinstance(given, Iterable) and not isinstance(given, str | bytes) else [given]
+
+
+def as_paths(given: PathLike | Iterable[PathLike] | None) -> list[Path]:
+    items = as_list(given)
+    if strangers := [item for item in items if not is_path(item)]:
+        raise InputError(f"expected the path of a file, but was given a {type(strangers[0]).__name__}")
+    return [Path(item) for item in items]
+
+
+def one_of(name: str, given: object, choices: Iterable[Choice]) -> Choice:
+    """The choice that `given` spells, in any letter case."""
+    spelled = {str(choice).lower(): choice for choice in choices}
+    if str(given).lower() not in spelled:
+        raise InputError(f"{name} is {given!r}; use one of {', '.join(map(str, spelled.values()))}")
+    return spelled[str(given).lower()]
+
+
+def printer_profile(given: ProfileLike | None) -> Profile:
+    """An RGB printer profile. None means the only one in the current folder."""
+    given = _only_printer_profile() if given is None else getattr(given, "icc", given)
+    profile = given if isinstance(given, Profile) else read_profile(*as_paths([given]))  # type: ignore[list-item]
+    if not profile.is_rgb_printer:
+        kind = f"class {profile.device_class!r}, space {profile.color_space.strip()!r}"
+        raise InputError(f"is not an RGB printer profile ({kind}); make one with `lattreg profile`", profile.name)
+    return profile
+
+
+def printer_profiles_in(folder: Path) -> list[Path]:
+    named = [path for path in sorted(folder.iterdir()) if path.suffix.lower() in SUFFIXES and path.is_file()]
+    return [path for path in named if is_rgb_printer(read_header(path))]
+
+
+def printer_profiles(given: ProfileLike | Iterable[ProfileLike] | None) -> list[Profile]:
+    """Any number of RGB printer profiles. A folder stands for those that it holds."""
+    profiles = []
+    for item in as_list(given):
+        found = printer_profiles_in(Path(item)) if is_path(item) and Path(item).is_dir() else [item]
+        if not found:
+            raise InputError("holds no RGB printer profile; name a folder of .icc or .icm files", item)
+        profiles += map(printer_profile, found)
+    return profiles
+
+
+def _only_printer_profile() -> Path:
+    found = printer_profiles_in(Path())
+    if not found:
+        raise InputError("no RGB printer profile in this folder; name one with -p, or make one with `lattreg profile`")
+    if len(found) > 1:
+        raise InputError(f"several printer profiles in this folder ({', '.join(map(str, found))}); choose one with -p")
+    return found[0]

@@ -1,0 +1,125 @@
+"""The one rule for what an output may replace, and writing so that a failure loses nothing.
+
+An output replaces only an empty file, or lattreg's own earlier output of the same kind. Under a default name, that
+earlier output must also have been made from the same source paths. Anything else, and anything read-only or
+unreadable, needs `force`. Nothing ever replaces an input.
+"""
+
+import hashlib
+import os
+import stat
+import unicodedata
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from lattreg_cli.errors import InputError
+
+_OWNER = stat.S_IRUSR | stat.S_IWUSR
+
+
+class Mark(NamedTuple):
+    """How a file that lattreg wrote says so."""
+
+    kind: str  # as messages name it, such as "profile" or "print"
+    origin: str = ""  # from `origin_of`
+
+
+def origin_of(sources: Sequence[Path], folder: Path) -> str:
+    """A digest of the way from an output's folder to its sources. It survives a move of both, and tells no name."""
+    ways = []
+    for source in sources:
+        way = str(Path(os.path.realpath(source.parent), source.name))
+        with suppress(ValueError):  # on another Windows drive
+            way = os.path.relpath(way, os.path.realpath(folder))
+        ways.append(os.fsencode(unicodedata.normalize("NFC", Path(way).as_posix())))
+    return hashlib.sha256(b"\0".join(sorted(ways))).hexdigest()[:16] if ways else ""
+
+
+@dataclass(frozen=True)
+class Output:
+    """A file to be written. Call `check` before long work, and store `mark` in what is written."""
+
+    path: Path
+    kind: str
+    read_mark: Callable[[Path], Mark | None]  # of an existing file: None, or an InputError, if it is not lattreg's
+    sources: Sequence[Path] = ()  # what it is made from
+    other_inputs: Sequence[Path] = ()  # anything else that the run reads
+    is_default: bool = False  # whether lattreg chose the name
+    force: bool = False
+    private: bool = False  # whether it must be no more readable to others than its sources are
+
+    @property
+    def mark(self) -> Mark:
+        return Mark(self.kind, origin_of(self.sources, self.path.parent))
+
+    def check(self) -> None:
+        path = self.path
+        if str(path) == "-":
+            raise InputError(f"a {self.kind} cannot go to standard output; give a file name in place of -")
+        if path.exists() and not path.is_file():
+            raise InputError("is a folder or a device, not a file; give a file name for the output", path)
+        if not path.parent.is_dir():
+            raise InputError(f"cannot be written, since there is no folder {path.parent}; create it first", path)
+        if any(_same_file(path, source) for source in (*self.sources, *self.other_inputs)):
+            raise InputError("is also an input and would be overwritten; choose another output name", path)
+        if path.exists() and not self.force and (problem := self._objection()):
+            raise InputError(f"{problem}; choose another output name, or add --force to replace it", path)
+
+    def _objection(self) -> str | None:
+        status = self.path.stat()
+        # The permission bits say what the owner meant, even to a superuser, whom `access` lets do anything.
+        if not (status.st_mode & 0o444 and os.access(self.path, os.R_OK)):
+            return "exists and cannot be read"
+        if not (status.st_mode & 0o222 and os.access(self.path, os.W_OK)):
+            return "is read-only"
+        if status.st_size == 0:
+            return None
+        found = None
+        with suppress(InputError, OSError):
+            found = self.read_mark(self.path)
+        if found is None or found.kind != self.kind:
+            return f"exists and is not a {self.kind} that lattreg made"
+        if self.is_default and found != self.mark:
+            return f"is a {self.kind} made from another source"
+        return None
+
+    @contextmanager
+    def writing(self) -> Iterator[Path]:
+        """Yield a scratch path, which replaces the output only if the block ends well."""
+        self.check()
+        target = self.path.resolve()  # write through a symbolic link instead of replacing it
+        scratch = target.with_name(f".lattreg-{os.urandom(6).hex()}.part")
+        try:
+            scratch.touch(exist_ok=False)
+            self._set_permissions(scratch, target)
+            yield scratch
+            self.check()  # another run may have taken the name meanwhile
+            if os.name == "nt" and target.exists():
+                target.chmod(_OWNER)  # Windows does not replace a read-only file
+            scratch.replace(target)
+        except OSError as error:
+            if error.filename is None or Path(error.filename) == scratch:
+                raise InputError(f"cannot be written: {error.strerror or error}", self.path) from error
+            raise
+        finally:
+            scratch.unlink(missing_ok=True)
+
+    def write(self, data: bytes) -> None:
+        with self.writing() as scratch:
+            scratch.write_bytes(data)
+
+    def _set_permissions(self, scratch: Path, target: Path) -> None:
+        mode = stat.S_IMODE((target if target.exists() else scratch).stat().st_mode)
+        for source in self.sources if self.private else ():
+            status = source.stat()
+            is_same_group = status.st_gid == scratch.stat().st_gid
+            mode &= status.st_mode if is_same_group else (status.st_mode & 0o007) * 0o011
+        with suppress(PermissionError):  # a memory card or a network share may have no permissions to set
+            scratch.chmod(mode | _OWNER)
+
+
+def _same_file(first: Path, second: Path) -> bool:
+    return first.samefile(second) if first.exists() and second.exists() else first.resolve() == second.resolve()

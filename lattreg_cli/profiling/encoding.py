@@ -1,0 +1,42 @@
+"""The fitted objects as ICC lut16 tables."""
+
+import numpy as np
+
+from lattreg_cli.arrays import Array
+from lattreg_cli.icc.lut import IDENTITY_CURVES, Lut16, decode_lab, encode_lab
+from lattreg_cli.model.device_table import DEVICE_LATTICE
+from lattreg_cli.profiling.gray_balance import GrayBalance
+from lattreg_cli.regression.fit import LatticeFit
+from lattreg_cli.regression.lattice import Lattice
+
+_LAB_CURVE_ENTRIES = 257 * 15 + 1  # puts L* = 100 exactly on an entry
+_DEVICE_CURVE_ENTRIES = 3 * 1365 + 1  # puts balanced values 0 and 1 exactly on entries
+_STORED_RANGE = (-1.0, 2.0)  # the balanced values that a node can hold
+_GAMUT_RANGE = 32.0  # ΔE either side of the gamut's surface that `gamt` can hold
+
+
+def forward_table(lab: Array) -> bytes:
+    """A2B, from Lab at the nodes of DEVICE_LATTICE."""
+    return Lut16(IDENTITY_CURVES, encode_lab(lab).reshape(*DEVICE_LATTICE.shape, 3), IDENTITY_CURVES).encode()
+
+
+def inverse_table(fit: LatticeFit, gray: GrayBalance) -> bytes:
+    """B2A. Its output curves clip the balanced values to 0-1 and then apply the gray balance."""
+    low, high = _STORED_RANGE
+    curves = gray.to_device(np.linspace([low] * 3, [high] * 3, _DEVICE_CURVE_ENTRIES))
+    nodes = (fit.values - low) / (high - low)
+    return Lut16(_lab_curves(fit.lattice), nodes.reshape(*fit.lattice.shape, 3), curves).encode()
+
+
+def gamut_table(lattice: Lattice, signed_distance: Array) -> bytes:
+    """gamt. Nodes hold a signed distance and the output curve zeroes its inner half, so the edge falls inside cells."""
+    nodes = 0.5 + signed_distance / (2 * _GAMUT_RANGE)
+    curve = np.linspace(-1, 1, 257).clip(0)[:, None]
+    return Lut16(_lab_curves(lattice), nodes.reshape(*lattice.shape, 1), curve).encode()
+
+
+def _lab_curves(lattice: Lattice) -> Array:
+    """Input curves that take Lab codes to positions along the lattice's uneven axes."""
+    lab = decode_lab(np.linspace([0.0] * 3, [1.0] * 3, _LAB_CURVE_ENTRIES))
+    positions = np.linspace(0, 1, lattice.shape[0])
+    return np.column_stack([np.interp(lab[:, k], axis, positions) for k, axis in enumerate(lattice.axes)])

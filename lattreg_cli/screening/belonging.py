@@ -1,0 +1,43 @@
+"""Whether the readings, taken as a whole, can be those of this chart."""
+
+import numpy as np
+
+from lattreg_cli.arrays import Array
+from lattreg_cli.color import delta_e76
+from lattreg_cli.regression.robust import least_squares, typical_error
+from lattreg_cli.screening.outliers import rough_fit, rough_terms
+from lattreg_cli.screening.slips import Route
+
+MAX_ROUGHNESS = 0.4  # the rough fit's median error, as a share of the colours' spread: real charts give 0.03 to 0.17
+LEAST_CORRELATION = 0.3  # real printers give over 0.7
+# What makes a print lighter, redder and yellower, whatever the printer.
+_TENDENCIES = {
+    "L* does not rise with the RGB values": (0.25, 0.65, 0.10),
+    "a* does not rise from green to red": (1.0, -1.0, 0.0),
+    "b* does not rise from blue to yellow": (0.5, 0.5, -1.0),
+}
+
+
+def is_jumbled(rgb: Array, lab: Array) -> bool:
+    """Whether too few readings follow any smooth course for the rest to be checked against."""
+    spread = np.median(delta_e76(lab, np.median(lab, axis=0)))
+    return bool(typical_error(delta_e76(lab, rough_fit(rgb, lab))) > MAX_ROUGHNESS * spread)
+
+
+def unlike_a_printer(rgb: Array, lab: Array) -> str | None:
+    """On a regular grid, exchanged channels or rows in reverse look as smooth as the truth. Says what is amiss."""
+    for readings, (reason, direction) in zip(lab.T, _TENDENCIES.items(), strict=True):
+        drive = rgb @ direction
+        if np.cov(drive, readings, bias=True)[0, 1] <= LEAST_CORRELATION * drive.std() * readings.std():
+            return f"{reason}, as it does on every printer"
+    return None
+
+
+def is_out_of_step(rgb: Array, lab: Array, route: Route) -> bool:
+    """Whether most readings are one patch early or late, which on a regular grid shows only at the ends of rows."""
+    terms, lab = rough_terms(rgb[route.patches]), lab[route.patches]
+
+    def roughness(terms: Array, lab: Array) -> float:
+        return float(np.mean((lab - terms @ least_squares(terms, lab)) ** 2))
+
+    return min(roughness(terms[1:], lab[:-1]), roughness(terms[:-1], lab[1:])) < 0.9 * roughness(terms, lab)
