@@ -9,7 +9,9 @@ from typing import ParamSpec, Protocol, TypeVar
 from lattreg_cli.errors import InputError
 from lattreg_cli.icc.container import SUFFIXES, Profile, is_rgb_printer, read_header, read_profile
 
-Arguments, Result, Choice = ParamSpec("Arguments"), TypeVar("Result"), TypeVar("Choice")
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+Choice = TypeVar("Choice")
 PathLike = str | os.PathLike[str]
 
 
@@ -81,7 +83,7 @@ def printer_profiles_in(folder: Path) -> list[Path]:
 
 def printer_profiles(given: ProfileLike | Iterable[ProfileLike] | None) -> list[Profile]:
     """Any number of RGB printer profiles. A folder stands for those that it holds."""
-    profiles = []
+    profiles: list[Profile] = []
     for item in as_list(given):
         found = printer_profiles_in(Path(item)) if is_path(item) and Path(item).is_dir() else [item]
         if not found:

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 
 from lattreg_cli.color import delta_e76, to_relative
+from lattreg_cli.model import printer as printer_model
 from lattreg_cli.model.covariance import PRIORS, PrinterCovariance
 from lattreg_cli.model.device_table import DEVICE_LATTICE, DeviceTable
 from lattreg_cli.model.printer import fit_printer_model
-from lattreg_cli.profiling import model as printer_model
 from lattreg_cli.profiling.clipping import clip_to_gamut
 from lattreg_cli.profiling.gray_balance import fit_gray_balance
 from lattreg_cli.regression.posterior import Posterior
