@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable
 from itertools import product
 
 from lattreg_cli.errors import InputError
-from lattreg_cli.measurements.patches import Origin
+from lattreg_cli.measurements.patches import PADDING_ID, Origin
 from lattreg_cli.measurements.sheet import Sheet
 
 
@@ -30,10 +30,9 @@ def match_rows(chart: Sheet, readings: Sheet) -> tuple[list[int], str]:
     """For each reading, its row of the chart; and what they were matched by."""
     unknown: Origin | None = None
     for chart_key, reading_key in _KEY_PAIRS:
-        # Argyll pads the last strip with patches that all have the ID 0.
         keys = [(chart_key(origin), row) for row, origin in enumerate(chart.origins)]
         rows = dict(keys)
-        unique = len(rows) >= len(keys) - max(0, sum(key == "0" for key, _ in keys) - 1)
+        unique = len(rows) >= len(keys) - max(0, sum(key == PADDING_ID for key, _ in keys) - 1)
         wanted = [reading_key(origin) for origin in readings.origins]
         if not (unique and all(rows) and any(wanted)):
             continue

@@ -1,16 +1,17 @@
 """What every measurement reader returns."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike
 
-from lattreg_cli.arrays import Array
+from lattreg_cli.arrays import Array, Mask
 
 MAX_PATCHES = 20_000
 WHITE_FLOOR = 0.99  # 253 of 255: below it the driver lays down ink
+PADDING_ID = "0"  # Argyll fills up a chart's last strip with patches that all have this ID
 
 
 class Location(NamedTuple):
@@ -33,8 +34,22 @@ class Origin(NamedTuple):
 
 
 @dataclass(frozen=True)
+class Spectra:
+    """The reflectance of each patch, under every measurement condition that the files held."""
+
+    bands: Array  # nm
+    reflectance: Mapping[str | None, Array]  # (n, bands) on 0-1; the key is None where no condition is stated
+
+    def take(self, rows: list[int]) -> "Spectra":
+        return Spectra(self.bands, {condition: values[rows] for condition, values in self.reflectance.items()})
+
+
+@dataclass(frozen=True, repr=False)
 class Patches:
-    """One entry for each reading: a patch that was read twice is here twice."""
+    """One entry for each reading: a patch that was read twice is here twice.
+
+    Change the readings only through `take`, `reordered` and `corrected`, which keep Lab and spectra in step.
+    """
 
     rgb: Array  # (n, 3), 0-1
     lab: Array  # (n, 3), as measured: absolute, D50
@@ -43,14 +58,37 @@ class Patches:
     notes: tuple[str, ...] = ()  # lines for the summary: scales, condition, what was joined or pooled
     condition: str | None = None  # M0 to M3, where the file says
     illuminant: str = "D50"  # the viewing light; for any other, `lab` has been adapted to D50
+    spectra: Spectra | None = None  # where every reading has one
+
+    @staticmethod
+    def from_arrays(rgb: ArrayLike, lab: ArrayLike, rgb_scale: float | None = None) -> "Patches":
+        """Patches from (n, 3) RGB on 0-1, 0-100, 0-255 or 0-65535 and (n, 3) D50 Lab, checked as a file's are."""
+        from lattreg_cli.measurements.reading import patches_from_arrays
+
+        return patches_from_arrays(rgb, lab, rgb_scale)
+
+    def __repr__(self) -> str:
+        return f"<Patches: {len(self)} readings, {self.lighting}>"
 
     def __len__(self) -> int:
         return len(self.rgb)
 
     @property
-    def is_white(self) -> NDArray[np.bool_]:
+    def is_white(self) -> Mask:
         """Which patches are bare paper."""
         return self.rgb.min(axis=1) >= WHITE_FLOOR
+
+    @property
+    def is_padding(self) -> Mask:
+        """Which patches only fill up the last strip of an Argyll chart."""
+        return np.array([self.origin(index).id == PADDING_ID for index in range(len(self))], dtype=bool)
+
+    @property
+    def lighting(self) -> str:
+        """The measurement condition and the viewing light in a few words, such as "M2 readings, for D50 light"."""
+        return (
+            f"{self.condition + ' readings' if self.condition else 'condition not stated'}, for {self.illuminant} light"
+        )
 
     @property
     def locations(self) -> tuple[Location | None, ...]:
@@ -70,11 +108,26 @@ class Patches:
         return f"{label} ({origin.name})" if origin.name not in ("", origin.id) else label
 
     def take(self, indices: Iterable[int]) -> "Patches":
+        """These patches alone, each with its own reading."""
         chosen = [int(index) for index in indices]
         return replace(
-            self,
+            self.reordered(chosen),
             rgb=self.rgb[chosen],
-            lab=self.lab[chosen],
             ids=tuple(self.ids[index] for index in chosen),
             origins=tuple(self.origin(index) for index in chosen),
         )
+
+    def reordered(self, source: Iterable[int]) -> "Patches":
+        """Patch i gets the reading of patch `source[i]`. The RGB values, IDs and origins stay where they are."""
+        rows = [int(index) for index in source]
+        return replace(self, lab=self.lab[rows], spectra=self.spectra and self.spectra.take(rows))
+
+    def corrected(self, lab: Array) -> "Patches":
+        """The patches with a print fault taken out of their Lab.
+
+        The spectra stay as measured. A later change of light keeps the difference between the two, and so the
+        correction.
+        """
+        if lab.shape != self.lab.shape:
+            raise ValueError(f"expected Lab of shape {self.lab.shape}, not {lab.shape}")
+        return replace(self, lab=lab)

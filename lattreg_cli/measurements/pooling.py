@@ -6,6 +6,7 @@ import numpy as np
 
 from lattreg_cli.arrays import Array
 from lattreg_cli.color import delta_e76
+from lattreg_cli.cube import SAME_RGB
 from lattreg_cli.errors import InputError
 from lattreg_cli.measurements.patches import MAX_PATCHES, Patches
 from lattreg_cli.regression.robust import monomials, robust_fit
@@ -56,6 +57,7 @@ def pool(given: list[Patches]) -> Patches:
         ids=tuple(name for part in parts for name in part.ids),
         origins=tuple(origins),
         notes=tuple(notes),
+        spectra=parts[0].spectra if len(parts) == 1 else None,
     )
 
 
@@ -67,7 +69,7 @@ def _holds(whole: Patches, part: Patches) -> bool:
         return False
     nearest = KDTree(np.hstack([255 * whole.rgb, whole.lab])).query(np.hstack([255 * part.rgb, part.lab]))[1]
     errors = delta_e76(whole.lab[nearest], part.lab)
-    same_rgb = np.abs(whole.rgb[nearest] - part.rgb).max() < 0.002
+    same_rgb = np.abs(whole.rgb[nearest] - part.rgb).max() <= SAME_RGB
     return bool(same_rgb and errors.mean() < _SAME_READING and errors.max() < 0.5)
 
 

@@ -5,17 +5,19 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from lattreg_cli.cube import distinct_rgb
 from lattreg_cli.errors import InputError
 from lattreg_cli.icc.container import Profile
-from lattreg_cli.measurements.columns import TARGET
+from lattreg_cli.measurements.columns import LAB, RGB, TARGET
 from lattreg_cli.measurements.formats import embedded_tables, read_tables
 from lattreg_cli.measurements.joining import find_chart, fits, match_rows
-from lattreg_cli.measurements.patches import Origin, Patches
+from lattreg_cli.measurements.patches import PADDING_ID, Origin, Patches
 from lattreg_cli.measurements.pooling import pool
 from lattreg_cli.measurements.sheet import Sheet
 from lattreg_cli.measurements.spectra import illuminant_name
-from lattreg_cli.measurements.table import Table
+from lattreg_cli.measurements.table import Table, check_size
 
 CONDITIONS = ("M1", "M2", "M0", "M3")  # the preferred first
 
@@ -25,6 +27,7 @@ def read_measurements(
     *,
     condition: str | None = None,
     illuminant: str | None = None,
+    uv: float | None = None,
     rgb_scale: float | None = None,
     chart: Path | None = None,
 ) -> Patches:
@@ -32,6 +35,8 @@ def read_measurements(
 
     `chart` lends its RGB values where none of the files has any. Its own readings, if it has some, are not used.
     """
+    if uv is not None:
+        raise InputError("--uv is not available yet")
     light = illuminant_name(illuminant) if illuminant else None
     files = [read_tables(Path(path)) for path in paths]
     if chart and not any(Sheet(table).has_rgb for tables in files for table in tables):
@@ -41,6 +46,21 @@ def read_measurements(
 
 def embedded_measurements(profile: Profile) -> Patches:
     return _to_patches([embedded_tables(profile)], None, None, None)
+
+
+def patches_from_arrays(rgb: ArrayLike, lab: ArrayLike, rgb_scale: float | None) -> Patches:
+    """The arrays are read as a table, whose line numbers are their rows, counted from 1."""
+    try:
+        device, colours = np.asarray(rgb, dtype=float), np.asarray(lab, dtype=float)
+    except (TypeError, ValueError):
+        raise InputError("the RGB and Lab values must be arrays of numbers, with one row for each patch") from None
+    if device.shape != colours.shape or device.shape[1:] != (3,) or not len(device):
+        shapes = f"the RGB values have the shape {device.shape} and the Lab values {colours.shape}"
+        raise InputError(f"{shapes}; give both as (n, 3), with one row for each patch")
+    check_size(len(device), 6, "arrays")
+    rows = np.hstack([device, colours]).astype(str).tolist()
+    table = Table("arrays", [*RGB, *LAB], None, rows, list(range(1, len(rows) + 1)))
+    return _to_patches([[table]], None, None, rgb_scale)
 
 
 def read_targets(path: Path) -> Patches:
@@ -119,7 +139,9 @@ def _joined(
     ]
     joined = f" (from {Path(chart.file).name}, joined by {key})" if chart.source != readings.source else ""
     note = f"{Path(readings.file).name}: {rgb_note}{joined}; {lab_note}"
-    patches = Patches(rgb[list(rows)], lab, _ids(origins), tuple(origins), (note,), illuminant=light)
+    patches = Patches(
+        rgb[list(rows)], lab, _ids(origins), tuple(origins), (note,), illuminant=light, spectra=readings.spectra
+    )
     readings.check_paper(lab[patches.is_white])
     return patches, rows
 
@@ -133,8 +155,8 @@ def _unread(chart: Sheet, rows: set[int], parts: list[Patches], rgb_scale: float
     if not rows and parts:  # the readings carry RGB values of their own, which may be this chart's
         measured = np.concatenate([part.rgb for part in parts])
         listed = chart.rgb(np.concatenate([part.lab for part in parts]), rgb_scale)[0]
-        codes = {tuple(code) for code in np.rint(measured * 255)}
-        if np.mean([tuple(code) in codes for code in np.rint(listed * 255)]) > 0.8:
+        patch = distinct_rgb(np.vstack([measured, listed]))[1]
+        if np.isin(patch[len(measured) :], patch[: len(measured)]).mean() > 0.8:
             return []
     if not rows:
         reason = "its XYZ values are estimates" if chart.table.estimated else "it has no Lab, XYZ or spectra"
@@ -143,6 +165,6 @@ def _unread(chart: Sheet, rows: set[int], parts: list[Patches], rgb_scale: float
             "together with this one if that has no RGB values",
             chart.file,
         )
-    unread = [origin for row, origin in enumerate(chart.origins) if row not in rows and origin.id != "0"]
+    unread = [origin for row, origin in enumerate(chart.origins) if row not in rows and origin.id != PADDING_ID]
     names = ", ".join(_ids(unread[:5])) + (", ..." if len(unread) > 5 else "")
     return [f"{Path(chart.file).name}: no reading for {len(unread)} of its patches ({names})"] if unread else []

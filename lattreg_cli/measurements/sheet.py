@@ -14,7 +14,7 @@ from lattreg_cli.errors import InputError
 from lattreg_cli.measurements import locations, spectra
 from lattreg_cli.measurements.columns import GRID, LAB, RGB, XYZ, Columns
 from lattreg_cli.measurements.declared import adapted_from, check_d50, declared_condition
-from lattreg_cli.measurements.patches import Origin
+from lattreg_cli.measurements.patches import Origin, Spectra
 from lattreg_cli.measurements.scales import choose_rgb_scale
 from lattreg_cli.measurements.table import Statement, Table
 
@@ -124,6 +124,12 @@ class Sheet:
             return self.lab_in(columns), "Lab" if light == "D50" else f"Lab for {light}, adapted to D50", light
         xyz, scale = self._fractions(columns, XYZ_LIMITS)
         return xyz_to_lab(xyz), f"XYZ on 0-{scale}", light
+
+    @cached_property
+    def spectra(self) -> Spectra | None:
+        if not (self._spectral_columns and spectra.covers_visible(self._bands())):
+            return None
+        return Spectra(self._bands(), {self.condition: self._fractions(self._spectral_columns, REFLECTANCE_LIMITS)[0]})
 
     def check_paper(self, whites: Array) -> None:
         """Refuse XYZ that names no light and makes the paper blue. Lab for D65 has no such sign."""
