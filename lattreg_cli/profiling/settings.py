@@ -1,10 +1,11 @@
-"""How a profile is built. The settings are stored in the profile, so that `evaluate` can repeat the fit."""
+"""How a profile is built. The settings are stored in the profile, so that it can be built again."""
 
 import json
 from dataclasses import asdict, dataclass, fields
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from lattreg_cli.errors import InputError
+from lattreg_cli.findings import KINDS
 
 if TYPE_CHECKING:  # the command line imports this module, and --help must not wait for numpy
     from lattreg_cli.icc.container import Profile
@@ -12,6 +13,7 @@ if TYPE_CHECKING:  # the command line imports this module, and --help must not w
 SETTINGS_TAG = "ltrg"
 FORMAT_VERSION = 1
 MIN_GRID, MAX_GRID = 9, 65
+MAX_TEXT = 10_000  # characters
 CHOICES: dict[str, tuple[str | int, ...]] = {
     "method": ("model", "paper"),
     "icc_version": (2, 4),
@@ -28,17 +30,31 @@ class ProfileSettings:
     grid: int | None = None  # nodes a side in the Lab→RGB tables; None is the method's own default
     icc_version: int = 2
     copyright: str = "No copyright, use freely"
-    # These three apply to the paper's method only.
+    # These three apply to the published method only.
     bias: str = "gp"
     penalty: str = "laplacian"
     select: str = "cv"
+    # These four are for people to read.
+    printer: str = ""
+    media: str = ""
+    notes: str = ""
+    shop: str = ""
+    accept: tuple[str, ...] = ()  # kinds of finding that do not stop the build
+    # These two record the names of other profiles that the build used.
+    source_gamut: str | None = None
+    bases: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         for name, choices in CHOICES.items():
             if getattr(self, name) not in choices:
                 raise InputError(f"{name} is {getattr(self, name)!r}; use one of {', '.join(map(str, choices))}")
-        if self.grid is not None and self.grid not in range(MIN_GRID, MAX_GRID + 1):
+        if self.grid is not None and not (isinstance(self.grid, int) and MIN_GRID <= self.grid <= MAX_GRID):
             raise InputError(f"grid is {self.grid!r}; use {MIN_GRID} to {MAX_GRID} nodes a side")
+        for name in ("copyright", "printer", "media", "notes", "shop"):
+            if not isinstance(text := getattr(self, name), str) or len(text) > MAX_TEXT:
+                raise InputError(f"{name} must be text of at most {MAX_TEXT:,} characters")
+        if unknown := [kind for kind in self.accept if kind not in KINDS]:
+            raise InputError(f"{unknown[0]!r} is no kind of finding; accept any of {', '.join(KINDS)}")
 
     @property
     def nodes_per_axis(self) -> int:
@@ -51,15 +67,17 @@ def settings_text(settings: ProfileSettings, source_gamut: "Profile | None") -> 
 
 
 def embedded_settings(profile: "Profile") -> ProfileSettings | None:
-    """The settings that built the profile, or None for another maker's."""
+    """The settings that built the profile, or None for another maker's. Any that it lacks take their defaults."""
     from lattreg_cli.icc.tags import decode_text
 
     if SETTINGS_TAG not in profile.tags:
         return None
     try:
         stored = json.loads(decode_text(profile.tags[SETTINGS_TAG]))
-        if stored["format"] > FORMAT_VERSION:
-            raise InputError("was built by a later lattreg; upgrade lattreg to read its settings", profile.name)
-        return ProfileSettings(**{field.name: stored[field.name] for field in fields(ProfileSettings)})
-    except (ValueError, TypeError, KeyError, RecursionError) as error:
+        if stored["format"] <= FORMAT_VERSION:
+            known: dict[str, Any] = {f.name: stored[f.name] for f in fields(ProfileSettings) if f.name in stored}
+            lists: dict[str, Any] = {name: tuple(map(str, known.get(name, ()))) for name in ("accept", "bases")}
+            return ProfileSettings(**known | lists)
+    except (ValueError, TypeError, KeyError, RecursionError, InputError) as error:
         raise InputError("has damaged settings; copy or build the profile again", profile.name) from error
+    raise InputError("was built by a later lattreg; upgrade lattreg to read its settings", profile.name)

@@ -1,0 +1,45 @@
+"""What a profile remembers of its making, beside its settings and its model."""
+
+import json
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from lattreg_cli.errors import InputError
+from lattreg_cli.findings import Finding
+from lattreg_cli.icc.container import Profile, read_profile
+from lattreg_cli.icc.tags import decode_text, encode_text
+from lattreg_cli.outputs import Mark
+from lattreg_cli.profiling.settings import SETTINGS_TAG
+
+RECORD_TAG = "ltrc"
+PROFILE_KIND = "profile"
+
+
+@dataclass(frozen=True)
+class Record:
+    findings: tuple[Finding, ...] = ()  # without their indices, since the profile holds only the readings that it used
+    remarks: tuple[str, ...] = ()  # on the base profile, and on whether more patches would pay
+    origin: str = ""  # for the overwrite rule
+
+    def encode(self) -> bytes:
+        findings = [asdict(finding) | {"indices": ()} for finding in self.findings]
+        return encode_text(json.dumps(asdict(self) | {"findings": findings}))
+
+
+def embedded_record(profile: Profile) -> Record:
+    """An empty record, for a profile that has none."""
+    if RECORD_TAG not in profile.tags:
+        return Record()
+    try:
+        stored = json.loads(decode_text(profile.tags[RECORD_TAG]))
+        names = ("kind", "severity", "seen", "cause", "remedy", "accepted")
+        findings = tuple(Finding(**{name: each[name] for name in names}) for each in stored["findings"])
+        return Record(findings, tuple(map(str, stored["remarks"])), str(stored["origin"]))
+    except (ValueError, TypeError, KeyError, RecursionError) as error:
+        raise InputError("has a damaged record of its making; copy or build the profile again", profile.name) from error
+
+
+def profile_mark(path: Path) -> Mark | None:
+    profile = read_profile(path)
+    is_ours = profile.is_rgb_printer and SETTINGS_TAG in profile.tags
+    return Mark(PROFILE_KIND, embedded_record(profile).origin) if is_ours else None
