@@ -1,7 +1,8 @@
 """The printer model, RGB→Lab: a Gaussian process fitted to the patches, and tabulated."""
 
+from collections.abc import Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -10,9 +11,12 @@ from threadpoolctl import threadpool_limits
 
 from lattreg_cli.arrays import Array
 from lattreg_cli.color import to_absolute, to_relative
+from lattreg_cli.cube import distinct_rgb
 from lattreg_cli.measurements.patches import WHITE_FLOOR
+from lattreg_cli.model.base import Base
 from lattreg_cli.model.covariance import PRIORS, Parameters, PrinterCovariance
 from lattreg_cli.model.device_table import DEVICE_LATTICE, DeviceTable, channel_first
+from lattreg_cli.model.uncertainty import Uncertainty
 from lattreg_cli.parallel import CORES
 from lattreg_cli.regression.local import partition
 from lattreg_cli.regression.posterior import Posterior
@@ -28,9 +32,14 @@ _MAX_THREADS = 4  # each holds several matrices
 
 @dataclass(frozen=True)
 class PrinterModel:
-    table: Array  # media-relative Lab at the nodes of DEVICE_LATTICE
+    table: Array = field(repr=False)  # media-relative Lab at the nodes of DEVICE_LATTICE
     paper: Array  # absolute Lab
-    held_out: Array  # (n, 3): each patch's absolute Lab, as predicted without any reading of that patch
+    rgb: Array = field(repr=False)  # (n, 3): the patches that it was fitted to
+    held_out: Array = field(repr=False)  # (n, 3): each patch's absolute Lab, as predicted without any reading of it
+    held_out_spread: Array = field(repr=False)  # (n,): the expected root mean square of that prediction's ΔE76
+    parameters: Parameters = field(repr=False)  # what it learned of the printer's smoothness and noise
+    base: Base | None = None  # what it started from
+    base_weights: tuple[float, ...] = ()  # how far it trusts each of the bases that it was offered, from 0 to 1
 
     @cached_property
     def black(self) -> Array:
@@ -52,6 +61,13 @@ class PrinterModel:
     def predict(self, rgb: Array) -> Array:
         return to_absolute(self.relative(rgb), self.paper)
 
+    def uncertainty(self) -> Uncertainty:
+        return Uncertainty(self.parameters, self.base, self.rgb)
+
+    def variance(self, rgb: Array) -> Array:
+        """The expected squared ΔE76 between `predict` and the printer's true colour, at (n, 3) RGB."""
+        return 3 * self.uncertainty().variance(rgb)
+
 
 @dataclass(frozen=True)
 class _Readings:
@@ -65,20 +81,27 @@ class _Readings:
         return Posterior(covariance.terms(parameters), covariance.noise(parameters) / self.worth[rows], self.lab[rows])
 
 
-def fit_printer_model(rgb: Array, lab: Array) -> PrinterModel:
-    """Fit (n, 3) device values to their absolute Lab readings. All smoothing is chosen by marginal likelihood."""
-    distinct, patch, counts = np.unique(rgb.round(5), axis=0, return_inverse=True, return_counts=True)
+def fit_printer_model(
+    rgb: Array, lab: Array, bases: Sequence[Base] = (), start: PrinterModel | None = None
+) -> PrinterModel:
+    """Fit (n, 3) device values to their absolute Lab readings. All smoothing is chosen by marginal likelihood.
+
+    `start` is a model of nearly the same readings, whose parameters are kept instead of being searched for again.
+    """
+    distinct, patch = distinct_rgb(rgb)
+    counts = np.bincount(patch)
     means = np.column_stack([np.bincount(patch, channel) for channel in lab.T]) / counts[:, None]
     centre = means.mean(axis=0)
     worth: Array = np.where(distinct.min(axis=1) >= WHITE_FLOOR, PAPER_WEIGHT * counts, counts)
     readings = _Readings(distinct, means - centre, worth)
     # The matrices are too small for BLAS's own threads to pay, and one thread each keeps the result repeatable.
     with threadpool_limits(1), ThreadPoolExecutor(min(_MAX_THREADS, CORES)) as pool:
-        table, held_out = _tabulate(readings, _most_likely_parameters(readings, pool), pool)
+        parameters = start.parameters if start else _most_likely_parameters(readings, pool)
+        table, held_out, variance = _tabulate(readings, parameters, pool)
     paper = table[-1] + centre
     relative = to_relative(table + centre, paper)
     relative[:, 0] = relative[:, 0].clip(0, 100)  # ink adds no light, though the fit may ring past a plateau
-    return PrinterModel(relative, paper, held_out[patch] + centre)
+    return PrinterModel(relative, paper, rgb, held_out[patch] + centre, np.sqrt(3 * variance[patch]), parameters)
 
 
 def _most_likely_parameters(readings: _Readings, pool: Executor) -> Parameters:
@@ -109,12 +132,13 @@ def _most_likely_parameters(readings: _Readings, pool: Executor) -> Parameters:
     return unpack(optimize.minimize(cost, 0 * mean, jac=True, method="L-BFGS-B", bounds=bounds, options=options).x)
 
 
-def _tabulate(readings: _Readings, parameters: Parameters, pool: Executor) -> tuple[Array, Array]:
+def _tabulate(readings: _Readings, parameters: Parameters, pool: Executor) -> tuple[Array, Array, Array]:
     """The mean at DEVICE_LATTICE's nodes, and the leave-one-out prediction of each reading."""
     nodes = DEVICE_LATTICE.nodes()
     at_nodes = PrinterCovariance(nodes).terms(parameters)
     table, shares, held_out = np.zeros_like(nodes), np.zeros((len(nodes), 1)), np.empty_like(readings.lab)
 
+    variance = np.empty(len(held_out))
     boxes = partition(readings.rgb, EXPERT_PATCHES if len(readings.rgb) <= EXPERT_PATCHES else EXPERT_PATCHES // 2)
     for box in boxes:
         distance = box.distance(readings.rgb)
@@ -123,9 +147,10 @@ def _tabulate(readings: _Readings, parameters: Parameters, pool: Executor) -> tu
         posterior = readings.posterior(PrinterCovariance(readings.rgb[rows]), rows, parameters)
         own = np.isin(rows, box.members)
         held_out[rows[own]] = posterior.leave_one_out()[own]
+        variance[rows[own]] = 1 / (posterior.whitener**2).sum(axis=0)[own]
         share = 1 - box.distance(nodes)[:, None] / _EXPERT_OVERLAP
         near = np.flatnonzero(share > 0)
         pieces = [[term[piece] for term in at_nodes] for piece in np.array_split(near, _MAX_THREADS)]
         table[near] += share[near] * np.vstack(list(pool.map(posterior.predict, pieces)))
         shares[near] += share[near]
-    return table / shares, held_out
+    return table / shares, held_out, variance

@@ -1,0 +1,45 @@
+"""The printer model in a profile. Its table is the profile's own A2B1, and one private tag holds the rest."""
+
+import numpy as np
+
+from lattreg_cli.errors import InputError
+from lattreg_cli.icc.container import Profile
+from lattreg_cli.icc.lut import decode_lab, decode_lut16
+from lattreg_cli.model.base import Base
+from lattreg_cli.model.covariance import PRIORS
+from lattreg_cli.model.device_table import DEVICE_LATTICE
+from lattreg_cli.model.printer import PrinterModel
+from lattreg_cli.packing import pack, unpack
+
+MODEL_TAG = "ltmd"
+_DATA_TYPE = b"data\0\0\0\0\0\0\0\1"  # ICC.1 10.7, flagged as binary
+
+
+def encode_model(model: PrinterModel) -> bytes:
+    per_patch = np.column_stack([model.rgb, model.held_out, model.held_out_spread])
+    arrays = {"paper": model.paper, "patches": per_patch, "base_weights": np.array(model.base_weights)}
+    if model.base:
+        arrays |= {"base_table": model.base.table, "base_paper": model.base.paper}
+    return _DATA_TYPE + pack(arrays | {f"parameter_{name}": value for name, value in model.parameters.items()})
+
+
+def stored_model(profile: Profile) -> PrinterModel | None:
+    """The model that the profile was built from, or None if it holds none."""
+    if MODEL_TAG not in profile.tags:
+        return None
+    try:
+        arrays = unpack(profile.tags[MODEL_TAG].removeprefix(_DATA_TYPE))
+        shape = (DEVICE_LATTICE.size, 3)
+        table = decode_lab(decode_lut16(profile.tags["A2B1"], profile.name).nodes.reshape(shape))
+        rgb, held_out, spread = np.split(arrays["patches"].reshape(-1, 7), [3, 6], axis=1)
+        parameters = {
+            name: arrays.get(f"parameter_{name}", prior.mean).reshape(prior.mean.shape)
+            for name, prior in PRIORS.items()
+        }
+        base = None
+        if "base_table" in arrays:
+            base = Base("the stored base", arrays["base_table"].reshape(shape), arrays["base_paper"].reshape(3))
+        weights = tuple(arrays["base_weights"].tolist())
+        return PrinterModel(table, arrays["paper"].reshape(3), rgb, held_out, spread[:, 0], parameters, base, weights)
+    except (ValueError, KeyError) as error:
+        raise InputError("has a damaged printer model; copy or build the profile again", profile.name) from error

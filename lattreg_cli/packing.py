@@ -1,0 +1,31 @@
+"""Named arrays as compact bytes, for a profile's private tags."""
+
+import json
+import zlib
+from collections.abc import Mapping
+
+import numpy as np
+
+from lattreg_cli.arrays import Array
+from lattreg_cli.files import MEGABYTE
+
+_MOST_UNPACKED = 50 * MEGABYTE
+
+
+def pack(arrays: Mapping[str, Array]) -> bytes:
+    """Deflated: a line of JSON that gives each array's shape, and then all their values as little-endian float32."""
+    shapes = json.dumps({name: np.shape(array) for name, array in arrays.items()}).encode()
+    return zlib.compress(b"".join([shapes, b"\n", *(np.asarray(array, "<f4").tobytes() for array in arrays.values())]))
+
+
+def unpack(data: bytes) -> dict[str, Array]:
+    """Raises ValueError for bytes that `pack` did not write."""
+    try:
+        line, _, body = zlib.decompressobj().decompress(data, _MOST_UNPACKED).partition(b"\n")
+        shapes, values = json.loads(line), np.frombuffer(body, "<f4").astype(float)
+        parts = np.split(values, np.cumsum([int(np.prod(shape)) for shape in shapes.values()])[:-1])
+        if not np.isfinite(values).all():
+            raise ValueError("not all values are numbers")
+        return {name: part.reshape(shape) for (name, shape), part in zip(shapes.items(), parts, strict=True)}
+    except (zlib.error, TypeError, AttributeError, RecursionError) as error:
+        raise ValueError(str(error)) from error
