@@ -12,7 +12,7 @@ def given_readings(readings: Sequence[object]) -> Patches | list[Path]:
     """What a function's positional arguments hold: paths or a list of them, `rgb, lab` or that pair, or `Patches`."""
     if len(readings) == 1 and isinstance(readings[0], Patches):
         return readings[0]
-    items = as_list(readings[0]) if len(readings) == 1 else list(readings)
+    items: list = as_list(readings[0]) if len(readings) == 1 else list(readings)
     if all(map(is_path, items)):
         return as_paths(items)
     if len(items) != 2 or any(map(is_path, items)):
