@@ -1,28 +1,28 @@
 """From patches to a complete ICC output profile."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from threadpoolctl import threadpool_limits
 
 from lattreg_cli.arrays import Array
 from lattreg_cli.color import lab_to_xyz, lift_black, to_relative
+from lattreg_cli.cube import cube_surface
 from lattreg_cli.errors import InputError
 from lattreg_cli.icc.container import Profile, assemble_profile, parse_profile
 from lattreg_cli.icc.tags import (
     creation_time,
     encode_copyright,
     encode_description,
-    encode_matrix,
     encode_text,
     encode_xyz,
 )
-from lattreg_cli.measurements import Patches, to_cgats
-from lattreg_cli.measurements.spectra import adaptation_to_d50
+from lattreg_cli.measurements import Patches, measurement_tags
 from lattreg_cli.model.printer import PrinterModel, fit_printer_model
 from lattreg_cli.profiling.clipping import clip_to_gamut, signed_distance
 from lattreg_cli.profiling.colorimetric import fit_colorimetric
-from lattreg_cli.profiling.compression import PERCEPTUAL, SATURATION, compress_gamut, cube_surface
+from lattreg_cli.profiling.compression import PERCEPTUAL, SATURATION, compress_gamut
+from lattreg_cli.profiling.coverage import check_coverage
 from lattreg_cli.profiling.encoding import forward_table, gamut_table, inverse_table
 from lattreg_cli.profiling.gray_balance import GrayBalance, fit_gray_balance
 from lattreg_cli.profiling.lab_grid import lab_lattice
@@ -33,6 +33,7 @@ from lattreg_cli.transform.cms import to_lab
 from lattreg_cli.transform.spaces import built_in
 
 STAGES = ("printer model", "gray balance", "Lab→RGB lattice", "rendering intents")
+DEFAULT_DESCRIPTION = "lattreg printer profile"
 _PERCEPTUAL_BLACK = {2: 0.0, 4: 3.137}  # L*; v4's is Y = 0.0034731 (ICC.1 table 16)
 
 
@@ -48,17 +49,35 @@ class BuiltProfile:
 def build_profile(
     patches: Patches,
     settings: ProfileSettings = ProfileSettings(),  # noqa: B008
-    description: str = "lattreg printer profile",
+    description: str = DEFAULT_DESCRIPTION,
     source_gamut: Profile | None = None,
     announce: Callable[[str], None] = lambda stage: None,
-    model: PrinterModel | None = None,
 ) -> BuiltProfile:
-    """Fit the patches as they are; screen them first. `announce` hears each of STAGES as it begins."""
+    """Fit the patches as they are, so screen them first. `announce` hears each of STAGES as it begins."""
+    check_coverage(patches)
+    check_source_gamut(source_gamut)
+    announce(STAGES[0])
+    model = fit_printer_model(patches.rgb, patches.lab)
+    return build_from_model(model, patches, settings, description, source_gamut, announce)
+
+
+def check_source_gamut(source_gamut: Profile | None) -> None:
     if source_gamut and source_gamut.color_space != "RGB ":
         raise InputError("is not an RGB space; give your working space as the source gamut", source_gamut.name)
-    created, stages = creation_time(), iter(STAGES)
-    announce(next(stages))
-    model = model or fit_printer_model(patches.rgb, patches.lab)
+
+
+def build_from_model(
+    model: PrinterModel,
+    patches: Patches,
+    settings: ProfileSettings = ProfileSettings(),  # noqa: B008
+    description: str = DEFAULT_DESCRIPTION,
+    source_gamut: Profile | None = None,
+    announce: Callable[[str], None] = lambda stage: None,
+    extra_tags: Mapping[str, bytes] | None = None,
+) -> BuiltProfile:
+    """Make the tables of a model that was fitted to these patches. `announce` hears all but the first of STAGES."""
+    check_source_gamut(source_gamut)
+    created, stages = creation_time(), iter(STAGES[1:])
     blacks = (_PERCEPTUAL_BLACK[settings.icc_version], model.black_lightness)
     with threadpool_limits(1):
         announce(next(stages))
@@ -76,7 +95,7 @@ def build_profile(
             colorimetric, held_out_rgb = fit_colorimetric(model, gray, lattice, clipped), None
 
         announce(next(stages))
-        surface = cube_surface()
+        surface = cube_surface().reshape(-1, 3)
         printer = model.relative(surface)
         perceptual, saturation = (
             compress_gamut(
@@ -97,10 +116,9 @@ def build_profile(
         "B2A1": inverse_table(colorimetric, gray),
         "B2A2": inverse_table(saturation, gray),
         "gamt": gamut_table(lattice, signed_distance(clipped)),
-        "targ": encode_text(to_cgats(patches)),
+        **measurement_tags(patches),
         SETTINGS_TAG: encode_text(settings_text(settings, source_gamut)),
+        **(extra_tags or {}),
     }
-    if patches.illuminant != "D50":
-        tags["chad"] = encode_matrix(adaptation_to_d50(patches.illuminant))
     profile = parse_profile(assemble_profile(tags, settings.icc_version, created), description)
     return BuiltProfile(profile, model, gray, colorimetric, held_out_rgb)

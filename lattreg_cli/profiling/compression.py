@@ -35,13 +35,6 @@ PERCEPTUAL = Style("ProPhoto RGB", bend=1.0, knee=0.25, fill=1.0, boost=1.0)
 SATURATION = Style("sRGB", bend=2.0, knee=0.08, fill=1.15, boost=1.2)
 
 
-def cube_surface(side: int = 64) -> Array:
-    """Points on the six faces of the RGB cube, closer together towards its edges."""
-    steps = (1 - np.cos(np.linspace(0, np.pi, side))) / 2
-    faces = Lattice((np.array([0.0, 1.0]), steps, steps)).nodes()
-    return np.vstack([np.roll(faces, shift, axis=1) for shift in range(3)])
-
-
 @dataclass(frozen=True)
 class _Curves:
     """Coordinates in which a colour's curve is its (level, hue), and its place on the curve is its chroma."""
