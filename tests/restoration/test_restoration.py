@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy import ndimage
 
-from benchmarks.papers.photographs import FILES, blurred, eight_bit, noisy, photograph, squared_error
-from benchmarks.papers.restoration import blur_experiment, restore_experiment, scaling_experiment
+from benchmarks.published.photographs import FILES, blurred, eight_bit, noisy, photograph, squared_error
+from benchmarks.published.restoration import blur_experiment, restore_experiment, scaling_experiment
 from lattreg_cli.errors import InputError
 from lattreg_cli.restoration.averages import AVERAGES
 from lattreg_cli.restoration.blur import Blur

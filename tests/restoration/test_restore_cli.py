@@ -7,7 +7,7 @@ import tifffile
 from imagecodecs import cms_profile
 from PIL import Image
 
-from benchmarks.papers.photographs import blurred, eight_bit, noisy, photograph, squared_error
+from benchmarks.published.photographs import blurred, eight_bit, noisy, photograph, squared_error
 from lattreg_cli.restoration.blur import Blur
 
 SCENE = photograph("astronaut.png", "RGB")[20:220, 120:360]

@@ -5,7 +5,15 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.papers.methods import GPR_DIRECT, GPR_LATTICE, LR_GPR, LR_LINEAR, LR_NONE, METHODS, lattice_predictions
+from benchmarks.published.methods import (
+    GPR_DIRECT,
+    GPR_LATTICE,
+    LR_GPR,
+    LR_LINEAR,
+    LR_NONE,
+    METHODS,
+    lattice_predictions,
+)
 from benchmarks.tables import beats, print_table, ranked
 from lattreg_cli.regression import Lattice, fit_gaussian_process
 from lattreg_cli.regression.dual import DualForm
@@ -48,7 +56,7 @@ def main() -> None:
             sum(not any(beats(each[GPR_DIRECT], each[name]) for name in METHODS[2:]) for each in sizes[2:]),
         ),
     ]
-    print_table("Lattice sizes at which each claim holds", ["claim", "paper", "here"], claims)
+    print_table("Lattice sizes at which each claim holds", ["claim", "published", "here"], claims)
 
 
 if __name__ == "__main__":

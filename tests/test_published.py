@@ -1,13 +1,13 @@
-"""The reproductions' own parts, and the papers' main claims on small cases."""
+"""The reproductions' own parts, and the main published claims on small cases."""
 
 import json
 
 import numpy as np
 import pytest
 
-from benchmarks.papers.local_ridge import FEWEST, enclosing_neighbours, local_ridge
-from benchmarks.papers.methods import GPR_LATTICE, LR_GPR, METHODS, lattice_predictions
-from benchmarks.papers.splines import random_function, run_batch
+from benchmarks.published.local_ridge import FEWEST, enclosing_neighbours, local_ridge
+from benchmarks.published.methods import GPR_LATTICE, LR_GPR, METHODS, lattice_predictions
+from benchmarks.published.splines import random_function, run_batch
 from benchmarks.tables import beats
 from lattreg_cli.regression import Lattice, fit_gaussian_process, fit_selected
 from lattreg_cli.regression.dual import DualForm
@@ -44,6 +44,6 @@ def test_local_ridge_recovers_an_affine_map():
 
 
 @pytest.mark.parametrize("select", ["cv", "sic"])
-def test_papers_method_profiles_the_sample_printer(lattreg, samples, select):
+def test_published_method_profiles_the_sample_printer(lattreg, samples, select):
     lattreg("profile", samples / "measurements.csv", "--method", "paper", "--select", select, "-o", "p.icc")
     assert json.loads(lattreg("evaluate", samples / "verification.csv", "--json").stdout)["print"]["mean"] < 1.5

@@ -1,4 +1,4 @@
-"""The paper's colour baseline: ridge regression at each node, on its enclosing k nearest neighbours."""
+"""The published colour baseline: ridge regression at each node, on its enclosing k nearest neighbours."""
 
 from bisect import bisect_left
 from collections.abc import Callable

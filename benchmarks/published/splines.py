@@ -8,9 +8,9 @@ from pathlib import Path
 import numpy as np
 from scipy.interpolate import CubicSpline
 
-from benchmarks.papers.methods import GPR_DIRECT, GPR_LATTICE, LR_GPR, LR_NONE, METHODS, lattice_predictions
+from benchmarks.published.methods import GPR_DIRECT, GPR_LATTICE, LR_GPR, LR_NONE, METHODS, lattice_predictions
 from benchmarks.tables import beats, print_table, ranked
-from lattreg_cli.files import atomic_output
+from lattreg_cli.outputs import Output
 from lattreg_cli.regression import Lattice, fit_gaussian_process
 from lattreg_cli.regression.dual import DualForm
 
@@ -51,7 +51,7 @@ def kept_batch(folder: Path | None, *setting: int) -> np.ndarray:
     if not path.exists():
         folder.mkdir(parents=True, exist_ok=True)
         errors = run_batch(*setting)
-        with atomic_output(path) as scratch, scratch.open("wb") as file:
+        with Output(path, "batch", read_mark=lambda _: None).writing() as scratch, scratch.open("wb") as file:
             np.save(file, errors)
     return np.load(path)
 
@@ -75,7 +75,7 @@ def main() -> None:
         (f"{LR_GPR} beats {GPR_DIRECT}", 3, sum(beats(each[LR_GPR], each[GPR_DIRECT]) for each in settings)),
         (f"{LR_NONE} is not beaten by {LR_GPR}", 7, sum(not beats(each[LR_GPR], each[LR_NONE]) for each in settings)),
     ]
-    print_table("Settings out of 12, by the one-sided Wilcoxon test", ["claim", "paper", "here"], claims)
+    print_table("Settings out of 12, by the one-sided Wilcoxon test", ["claim", "published", "here"], claims)
 
 
 if __name__ == "__main__":

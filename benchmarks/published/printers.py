@@ -3,9 +3,9 @@
 import numpy as np
 
 from benchmarks.cases import Case, cases_from_arguments
-from benchmarks.papers.local_ridge import local_ridge
-from benchmarks.papers.methods import GPR_DIRECT, GPR_LATTICE, lattice_predictions
-from benchmarks.papers.problem import NODES, Problem
+from benchmarks.published.local_ridge import local_ridge
+from benchmarks.published.methods import GPR_DIRECT, GPR_LATTICE, lattice_predictions
+from benchmarks.published.problem import NODES, Problem
 from benchmarks.tables import print_table, ranked
 from lattreg_cli.profiling.build import build_profile
 from lattreg_cli.profiling.settings import ProfileSettings

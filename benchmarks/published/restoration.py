@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from benchmarks.papers.photographs import FILES, blurred, eight_bit, noisy, photograph, squared_error
+from benchmarks.published.photographs import FILES, blurred, eight_bit, noisy, photograph, squared_error
 from benchmarks.tables import print_table
 from lattreg_cli.regression.sic import filter_sic, pseudo_inverse
 from lattreg_cli.restoration.averages import AVERAGES, choose_average

@@ -13,7 +13,7 @@ import numpy as np
 import tifffile
 from scipy import ndimage
 
-from benchmarks.papers.photographs import photograph
+from benchmarks.published.photographs import photograph
 from benchmarks.tables import print_table
 from lattreg_cli.restoration.blur import Blur
 

@@ -1,4 +1,4 @@
-"""`--select cv` beside `--select sic`: the paper's method's error on test colours, and the time that its fit takes."""
+"""`--select cv` beside `--select sic`: the published method's error on test colours, and the time that its fit takes."""
 
 import time
 from itertools import product
@@ -7,7 +7,7 @@ import numpy as np
 from scipy import stats
 
 from benchmarks.cases import cases_from_arguments
-from benchmarks.papers.problem import Problem
+from benchmarks.published.problem import Problem
 from benchmarks.tables import print_table
 from lattreg_cli.profiling.published import fit_published
 from lattreg_cli.profiling.settings import ProfileSettings

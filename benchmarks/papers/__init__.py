@@ -1,1 +1,0 @@
-"""Reproductions of both papers. Run each from the project's root: python -m benchmarks.papers.NAME --help"""
