@@ -1,11 +1,12 @@
 """From files to evaluations: which test is fair, given the profiles and the readings at hand."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
 from lattreg_cli.errors import InputError
+from lattreg_cli.findings import Finding
 from lattreg_cli.icc.container import Profile
 from lattreg_cli.measurements import Patches, embedded_measurements, read_measurements, read_targets
 from lattreg_cli.model.printer import fit_printer_model
@@ -16,6 +17,7 @@ from lattreg_cli.quality.independence import find_overlap
 from lattreg_cli.quality.stand_in import FEWEST_COLOURS, fit_stand_in
 from lattreg_cli.quality.suspects import Misreads, screen_test
 from lattreg_cli.quality.verification import against_targets, check_chart_is_of, check_readings_are_of
+from lattreg_cli.screening.examination import Examination
 
 _MEASURE_ANOTHER = "print and measure another chart, such as the one from `lattreg chart --verify`"
 
@@ -25,6 +27,20 @@ class Assessment:
     evaluation: Evaluation
     misreads: Misreads
     others: tuple[Evaluation, ...] = ()  # of the profiles that it is compared with
+    findings: tuple[Finding, ...] = ()
+    remarks: tuple[str, ...] = ()  # sentences on the base profile, and on whether more patches would pay
+
+    @classmethod
+    def of_build(
+        cls,
+        examination: Examination,
+        evaluation: Evaluation,
+        findings: Iterable[Finding] | None = None,
+        remarks: Iterable[str] = (),
+    ) -> "Assessment":
+        """Of a profile that has just been built. `findings` are all of the build's, by default the examination's."""
+        misreads = Misreads.of(examination.as_read, examination.screening)
+        return cls(evaluation, misreads, (), tuple(examination.findings if findings is None else findings), (*remarks,))
 
 
 @dataclass(frozen=True)

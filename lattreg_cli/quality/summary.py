@@ -80,6 +80,8 @@ class Summary:
             "patches": len(self.evaluation.patches),
             "worst": worst_patches(self.evaluation),
             "misreads": self.assessment.misreads.messages,
+            "findings": [finding.as_data() for finding in self.assessment.findings],
+            "remarks": list(self.assessment.remarks),
             "gates": asdict(self.gates) | {"passed": not self.failures, "failures": self.failures},
             "compare": others,
             "notes": self.notes,

@@ -16,6 +16,7 @@ def as_text(summary: Summary) -> str:
         lines.append("The print error is measured.")
     else:
         lines.append("The print error is an estimate; `chart --verify`, then `evaluate --target`, measures it.")
+    lines += summary.assessment.remarks
     for other in others:
         lines += ["", f"Against {other.evaluation.profile.name}", *(f"  {line}" for line in contest_lines(other))]
     for scored in summary.profiles:

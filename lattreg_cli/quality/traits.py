@@ -21,7 +21,7 @@ SHADOW_LEVELS = np.arange(0, 65, 8)  # sRGB
 
 
 @dataclass(frozen=True)
-class GrayBalance:
+class GrayCast:
     lab: Array  # (n, 3): each gray's L*, and the a* and b* by which its print misses. Relative to the paper.
     is_measured: bool
 
@@ -34,7 +34,7 @@ class GrayBalance:
 class Traits:
     """Those that need a printer model are None without one, since the profile would be its own judge."""
 
-    gray: GrayBalance | None
+    gray: GrayCast | None
     shadow_steps: dict[str, float] | None  # the smallest L* step between SHADOW_LEVELS, by intent
     roughness: float | None
     white: Array  # absolute Lab, by the profile
@@ -65,14 +65,14 @@ def find_traits(evaluation: Evaluation) -> Traits:
     return Traits(gray, shadows, banding, white, black, measured_white, measured_black, ink, gamut_volume(profile))
 
 
-def _measured_grays(evaluation: Evaluation, paper: Array) -> GrayBalance | None:
+def _measured_grays(evaluation: Evaluation, paper: Array) -> GrayCast | None:
     asked, printed = (to_relative(lab, paper) for lab in (evaluation.print.expected, evaluation.print.found))
     darkest = black_lightness(evaluation.profile) + GRAY_ABOVE_BLACK / 2
     grays = np.flatnonzero((np.hypot(*asked[:, 1:].T) < NEUTRAL_CHROMA) & (asked[:, 0] > darkest))
     if len(grays) < FEWEST_GRAYS:
         return None
     grays = grays[np.argsort(asked[grays, 0])]
-    return GrayBalance(np.column_stack([asked[grays, 0], (printed - asked)[grays, 1:]]), is_measured=True)
+    return GrayCast(np.column_stack([asked[grays, 0], (printed - asked)[grays, 1:]]), is_measured=True)
 
 
 def neutral_ramp(profile: Profile, count: int) -> Array:
@@ -84,9 +84,9 @@ def black_lightness(profile: Profile) -> float:
     return float(to_lab(np.zeros((1, 3)), profile)[0, 0])
 
 
-def modelled_grays(profile: Profile, on_paper: Printer) -> GrayBalance:
+def modelled_grays(profile: Profile, on_paper: Printer) -> GrayCast:
     asked = neutral_ramp(profile, 64)
-    return GrayBalance(np.column_stack([asked[:, 0], on_paper(from_lab(asked, profile))[:, 1:]]), is_measured=False)
+    return GrayCast(np.column_stack([asked[:, 0], on_paper(from_lab(asked, profile))[:, 1:]]), is_measured=False)
 
 
 def _from_srgb(srgb: Array, profile: Profile, intent: str, bpc: bool = False) -> Array:

@@ -92,4 +92,4 @@ def test_ticks_are_round(top, ticks):
 
 def test_the_histogram_counts_every_patch():
     plot = histogram(np.array([0.0] + [0.5] * 98 + [70]))
-    assert plot.lines["bars"][:, 1].sum() / 2 == 100 and plot.x.ticks[-1] == 2
+    assert dict(plot.lines)["bars"][:, 1].sum() / 2 == 100 and plot.x.ticks[-1] == 2

@@ -1,0 +1,75 @@
+"""The gamut slices and proofed gradients of one or more profiles, for the macros of drawings.html to show."""
+
+import base64
+from collections.abc import Sequence
+from colorsys import hsv_to_rgb
+from dataclasses import dataclass
+from pathlib import Path
+
+import imagecodecs
+import numpy as np
+
+from lattreg_cli.arrays import Array
+from lattreg_cli.icc.container import Profile
+from lattreg_cli.quality.gamut import gamut_slice, surface
+from lattreg_cli.quality.report.plots import Axis, Plot
+from lattreg_cli.transform.cms import INTENTS
+from lattreg_cli.transform.conversion import Conversion
+from lattreg_cli.transform.spaces import built_in
+
+SLICE_LIGHTNESS = (25, 50, 75)
+_COLOURS, _DASHES = 6, 3  # how many of each style.css has for telling profiles apart
+_STEPS = 256
+# Each runs from black through this colour to white: gray, red, skin, yellow, green, cyan, blue, magenta.
+_MIDDLES = [(0.5, 0.5, 0.5), (1, 0, 0), (0.8, 0.57, 0.45), (1, 1, 0), (0, 1, 0), (0, 1, 1), (0, 0, 1), (1, 0, 1)]
+_BAND_PIXELS = 24
+
+
+@dataclass(frozen=True)
+class Shown:
+    name: str
+    style: str  # the classes of its outline
+    gradients: dict[str, str]  # a PNG data address, by its caption
+
+
+@dataclass(frozen=True)
+class Overlay:
+    profiles: list[Shown]
+    slices: dict[int, Plot]  # by L*
+
+
+def overlay_of(profiles: Sequence[Profile]) -> Overlay:
+    """The slices are relative to each profile's own white, as the relative intent sees them."""
+    styles = [f"gamut colour-{k % _COLOURS} dash-{k // _COLOURS % _DASHES}" for k in range(len(profiles))]
+    styles = styles if len(profiles) > 1 else ["printer"]
+    outlined = [("adobe", built_in("Adobe RGB")), ("srgb", built_in("sRGB")), *zip(styles, profiles, strict=True)]
+    surfaces = [(style, surface(profile, "relative")) for style, profile in outlined]
+    ticks, slices = np.linspace(-120, 120, 5), {}
+    for lightness in SLICE_LIGHTNESS:
+        outlines = [(style, gamut_slice(faces, lightness)) for style, faces in surfaces]
+        closed = [(style, np.vstack([points, points[:1]])) for style, points in outlines]
+        slices[lightness] = Plot(Axis("a*", ticks, 180), Axis("b*", ticks, 180), closed)
+    shown = zip(_names(profiles), styles, map(_proofed_gradients, profiles), strict=True)
+    return Overlay([Shown(*each) for each in shown], slices)
+
+
+def _names(profiles: Sequence[Profile]) -> list[str]:
+    """File names without their folders, numbered where two are the same."""
+    names = [Path(profile.name).name for profile in profiles]
+    return [f"{name} ({k + 1})" if names.count(name) > 1 else name for k, name in enumerate(names)]
+
+
+def _proofed_gradients(profile: Profile) -> dict[str, str]:
+    position = np.linspace(0, 1, _STEPS)
+    ramps = [[np.interp(position, [0, 0.5, 1], [0, value, 1]) for value in middle] for middle in _MIDDLES]
+    source = np.vstack([np.swapaxes(ramps, 1, 2), [[hsv_to_rgb(hue, 1, 1) for hue in position]]])
+    pictures = {"Original (sRGB)": source}
+    for intent in INTENTS:
+        conversion = Conversion(built_in("sRGB"), profile, intent, bpc=intent == "relative")
+        pictures[intent.capitalize()] = conversion.appearance(conversion.exact(source))
+    return {caption: _png(picture) for caption, picture in pictures.items()}
+
+
+def _png(bands: Array) -> str:
+    pixels = np.repeat(np.rint(255 * bands).astype(np.uint8), _BAND_PIXELS, axis=0)
+    return "data:image/png;base64," + base64.b64encode(imagecodecs.png_encode(pixels)).decode()
