@@ -50,9 +50,10 @@ def test_a_report_is_whole_offline_and_keeps_names_as_text(lattreg, sample_profi
     parts = ["Excellent", "Colour error", "Comparison", "The chart", "Gray balance", "Gamut ", "Proofed gradients"]
     assert sorted(parts, key=page.text.index) == parts
     assert len(page.all("rect")) == 100
-    assert [len(page.all("polyline", style)) for style in ("printer", "srgb", "adobe")] == [4, 4, 4]  # with the key
+    styles = ("gamut colour-0 dash-0", "gamut colour-1 dash-0", "srgb", "adobe")
+    assert [len(page.all("polyline", style)) for style in styles] == [4] * 4  # three slices and the key
     pictures = [imagecodecs.png_decode(base64.b64decode(image["src"].split(",")[1])) for image in page.all("img")]
-    assert len({picture.tobytes() for picture in pictures}) == 5
+    assert len(pictures) == 10 and len({picture.tobytes() for picture in pictures}) == 5
 
 
 def test_a_build_report_marks_misreads_and_a_failed_gate_keeps_the_old_profile(lattreg):
