@@ -6,16 +6,12 @@ These are the fit's innermost loops, so arrays here are channel first, (3, n), w
 import numpy as np
 from numpy.typing import DTypeLike
 
-from lattreg_cli.arrays import Array
+from lattreg_cli.arrays import Array, channel_first
 from lattreg_cli.regression.lattice import Lattice
 
 SIDE = 33
 DEVICE_LATTICE = Lattice.unit(3, SIDE)
 _STRIDES = (SIDE**2, SIDE, 1)
-
-
-def channel_first(colors: Array, dtype: DTypeLike = np.float32) -> Array:
-    return np.ascontiguousarray(colors.T, dtype)
 
 
 class DeviceTable:

@@ -21,7 +21,7 @@ from lattreg_cli.measurements import Patches, measurement_tags
 from lattreg_cli.model.printer import PrinterModel, fit_printer_model
 from lattreg_cli.profiling.clipping import clip_to_gamut, signed_distance
 from lattreg_cli.profiling.colorimetric import fit_colorimetric
-from lattreg_cli.profiling.compression import PERCEPTUAL, SATURATION, compress_gamut
+from lattreg_cli.profiling.compression import compress_gamut, styles
 from lattreg_cli.profiling.coverage import check_coverage
 from lattreg_cli.profiling.encoding import forward_table, gamut_table, inverse_table
 from lattreg_cli.profiling.gray_balance import GrayBalance, fit_gray_balance
@@ -43,7 +43,7 @@ class BuiltProfile:
     model: PrinterModel
     gray_balance: GrayBalance
     colorimetric: LatticeFit  # relative Lab to balanced RGB
-    held_out_rgb: Array | None  # the paper's method only: the RGB for each patch's colour, from a fit without it
+    held_out_rgb: Array | None  # the published method only: the RGB for each patch's colour, from a fit without it
 
 
 def build_profile(
@@ -101,7 +101,7 @@ def build_from_model(
             compress_gamut(
                 colorimetric, printer, to_lab(surface, source_gamut or built_in(style.usual_source)), blacks, style
             )
-            for style in (PERCEPTUAL, SATURATION)
+            for style in styles()
         )
 
     rendered = forward_table(lift_black(model.table, *blacks[::-1]))

@@ -11,11 +11,11 @@ from functools import reduce
 import numpy as np
 from scipy import sparse
 
+from lattreg_cli import tuning
 from lattreg_cli.arrays import Array
 from lattreg_cli.model.printer import PrinterModel
 from lattreg_cli.profiling.gray_balance import GrayBalance
 from lattreg_cli.profiling.hue_space import hue_metric, to_hue_space
-from lattreg_cli.profiling.inversion import Nearest
 from lattreg_cli.profiling.lab_grid import neutral_nodes
 from lattreg_cli.profiling.misfit import Misfit, Samples
 from lattreg_cli.profiling.neutrals import neutral_misfit, neutral_values, start_at_darkest
@@ -24,15 +24,8 @@ from lattreg_cli.regression.fit import LatticeFit
 from lattreg_cli.regression.lattice import Lattice
 from lattreg_cli.regression.penalties import thin_plate
 from lattreg_cli.regression.solver import Multigrid
+from lattreg_cli.transform.inversion import Nearest
 
-# Weights are per node; the samples in the gamut weigh 1 per node in all.
-SMOOTHING = 0.008  # at 33 nodes a side
-CLIP_WEIGHT = 0.1
-CLIP_ONSET = 4.0  # ΔE outside the gamut at which the clip has half its weight
-CLIP_FADE = 15.0  # and at which it has lost half again: far colours need smoothness more than precision
-HUE_WEIGHT = 2.0  # of a hue error outside the gamut, against one of lightness or chroma
-MAX_OVERSHOOT = 0.2  # of the starting values, beyond 0-1
-STEPS = 24
 _FIXED = 1e4  # a stiffness that keeps black and white where they start
 
 
@@ -41,10 +34,10 @@ def fit_colorimetric(model: PrinterModel, gray: GrayBalance, lattice: Lattice, c
     inside, outside = _in_gamut(model, gray, lattice), _out_of_gamut(model, gray, lattice, clipped)
     neutral = neutral_misfit(model, gray, lattice)
     # The penalty shrinks with the fourth power of the spacing. Making up only the third leaves a finer lattice freer.
-    smoothing = SMOOTHING * ((lattice.shape[0] - 1) / 32) ** 3
+    smoothing = tuning.SMOOTHING * ((lattice.shape[0] - 1) / 32) ** 3
     roughness = (smoothing * lattice.size * thin_plate(lattice)).astype(np.float32)
 
-    start = gray.from_device(clipped.rgb) + MAX_OVERSHOOT * np.tanh(clipped.overshoot / MAX_OVERSHOOT)
+    start = gray.from_device(clipped.rgb) + tuning.MAX_OVERSHOOT * np.tanh(clipped.overshoot / tuning.MAX_OVERSHOOT)
     axis, lightness = neutral_nodes(lattice), lattice.axes[0]
     start[axis] = neutral_values(model, gray, lightness)
     ends = axis[(lightness <= model.black_lightness) | (lightness == 100)]
@@ -57,11 +50,13 @@ def fit_colorimetric(model: PrinterModel, gray: GrayBalance, lattice: Lattice, c
         return sum(value for value, _ in terms), gradient
 
     # The preconditioner has the penalty's curvature exactly, and the samples' lumped onto the nodes.
-    stiffness = inside.node_weights() + 2 * neutral.node_weights() + HUE_WEIGHT**2 / 2 * outside.node_weights()
+    stiffness = (
+        inside.node_weights() + 2 * neutral.node_weights() + tuning.OUTSIDE_HUE_WEIGHT**2 / 2 * outside.node_weights()
+    )
     stiffness[ends] = _FIXED
     precondition = Multigrid(roughness + sparse.diags_array(stiffness), lattice.shape)
     with ThreadPoolExecutor(1) as pool:
-        values = descend(cost, start.astype(np.float32), precondition, STEPS).astype(float)
+        values = descend(cost, start.astype(np.float32), precondition, tuning.DESCENT_STEPS).astype(float)
     values[ends] = start[ends]
     values[axis] = start_at_darkest(model, gray, values[axis])
     return LatticeFit(lattice, values)
@@ -73,18 +68,20 @@ def _in_gamut(model: PrinterModel, gray: GrayBalance, lattice: Lattice) -> Misfi
     balanced = np.vstack([grid.nodes(), grid.cell_centres()])
     lab = model.relative(gray.to_device(balanced))
     weights = np.full(len(lab), lattice.size / len(lab))
-    return Misfit(Samples(lattice.weights(lab), lab, balanced, weights), model.table, gray)
+    return Misfit(Samples(lattice.weights(lab), lab, balanced, weights), model.table, gray, tuning.TETHER)
 
 
 def _out_of_gamut(model: PrinterModel, gray: GrayBalance, lattice: Lattice, clipped: Nearest) -> Misfit:
     """A sample in the centre of each cell that is wholly outside, to print as the mean of its corners' clips."""
     centres = lattice.cell_centres()
     means = lattice.weights(centres)
-    is_outside = means @ (clipped.distance < 0.1 * CLIP_ONSET) == 0
+    is_outside = means @ (clipped.distance < tuning.OUTSIDE_MARGIN) == 0
     means = means[is_outside]
     squares = clipped.distance**2
-    weights = CLIP_WEIGHT * squares / (squares + CLIP_ONSET**2) / (1 + squares / CLIP_FADE**2)
+    weights = (
+        tuning.OUTSIDE_WEIGHT * squares / (squares + tuning.OUTSIDE_ONSET**2) / (1 + squares / tuning.OUTSIDE_FADE**2)
+    )
     at_nodes = (to_hue_space(model.relative(clipped.rgb)), gray.from_device(clipped.rgb), weights)
     samples = Samples(means, *(means @ values for values in at_nodes))
-    metric = hue_metric(to_hue_space(centres[is_outside]), 1, HUE_WEIGHT)
-    return Misfit(samples, to_hue_space(model.table), gray, metric)
+    metric = hue_metric(to_hue_space(centres[is_outside]), 1, tuning.OUTSIDE_HUE_WEIGHT)
+    return Misfit(samples, to_hue_space(model.table), gray, tuning.TETHER, metric)

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import ndimage
 
+from lattreg_cli import tuning
 from lattreg_cli.arrays import Array
 from lattreg_cli.color import lift_black
 from lattreg_cli.profiling.hue_space import from_hue_space, to_hue_space
@@ -17,22 +18,25 @@ from lattreg_cli.regression.fit import LatticeFit
 from lattreg_cli.regression.lattice import Lattice
 
 _LEVELS, _HUES = 25, 48  # the cells in which a gamut's reach is found
-_HALF_BEND = 70.0  # the chroma at which a curve has made half its bend
-_BLUR = 0.7  # in cells
-_PIVOT = 0.3  # the level that stays straight; it is low since dark colours that lighten much look washed out
 
 
 @dataclass(frozen=True)
 class Style:
+    """What sets the perceptual and saturation intents apart. `tuning` says what each number means."""
+
     usual_source: str  # the working space that it is fitted to when the user names none
-    bend: float  # how much further from the pivot a curve ends than it began, as a share of that distance
-    knee: float  # the greatest share of the printer's chroma that is given up to hold colours from beyond it
-    fill: float  # of the printer's smoothed boundary; over 1, it reaches the cusps, and the colorimetric table clips
-    boost: float  # the gain in chroma before the squeeze; it fades out towards gray
+    bend: float
+    knee: float
+    fill: float
+    boost: float = 1.0
 
 
-PERCEPTUAL = Style("ProPhoto RGB", bend=1.0, knee=0.25, fill=1.0, boost=1.0)
-SATURATION = Style("sRGB", bend=2.0, knee=0.08, fill=1.15, boost=1.2)
+def styles() -> tuple[Style, Style]:
+    """Perceptual, and then saturation."""
+    return (
+        Style("ProPhoto RGB", tuning.PERCEPTUAL_BEND, tuning.PERCEPTUAL_KNEE, tuning.PERCEPTUAL_FILL),
+        Style("sRGB", tuning.SATURATION_BEND, tuning.SATURATION_KNEE, tuning.SATURATION_FILL, tuning.SATURATION_BOOST),
+    )
 
 
 @dataclass(frozen=True)
@@ -44,18 +48,18 @@ class _Curves:
 
     @property
     def _pivot(self) -> float:
-        return self.black + _PIVOT * (100 - self.black)
+        return self.black + tuning.PIVOT * (100 - self.black)
 
     def _stretch(self, chroma: Array) -> Array:
-        return (100 - self.black) * (1 + self.bend * chroma**2 / (chroma**2 + _HALF_BEND**2))
+        return (100 - self.black) * (1 + self.bend * chroma**2 / (chroma**2 + tuning.HALF_BEND**2))
 
     def of(self, lab: Array) -> tuple[Array, Array, Array]:
         lightness, a, b = to_hue_space(lab).T
         chroma = np.hypot(a, b)
-        return _PIVOT + (lightness - self._pivot) / self._stretch(chroma), np.arctan2(b, a), chroma
+        return tuning.PIVOT + (lightness - self._pivot) / self._stretch(chroma), np.arctan2(b, a), chroma
 
     def to_lab(self, level: Array, hue: Array, chroma: Array) -> Array:
-        lightness = self._pivot + (level - _PIVOT) * self._stretch(chroma)
+        lightness = self._pivot + (level - tuning.PIVOT) * self._stretch(chroma)
         return from_hue_space(np.column_stack([lightness, chroma * np.cos(hue), chroma * np.sin(hue)]))
 
     def reach(self, surface: Array, level: Array, hue: Array) -> Array:
@@ -64,7 +68,8 @@ class _Curves:
         rows, columns = np.rint(_cells(own_level, own_hue)).astype(int)
         greatest = np.zeros((_LEVELS, _HUES))
         np.maximum.at(greatest, (rows, columns % _HUES), chroma)
-        smooth = np.pad(ndimage.gaussian_filter(greatest, _BLUR, mode=("nearest", "wrap")), ((0, 0), (0, 1)), "wrap")
+        blurred = ndimage.gaussian_filter(greatest, tuning.BOUNDARY_BLUR, mode=("nearest", "wrap"))
+        smooth = np.pad(blurred, ((0, 0), (0, 1)), "wrap")
         return np.maximum(ndimage.map_coordinates(smooth, _cells(level, hue), order=1, mode="nearest"), 1.0)
 
 
@@ -86,7 +91,7 @@ def compress_gamut(
     level, hue, chroma = curves.of(lift_black(lattice.nodes(), given, printed))
     room = style.fill * curves.reach(printer, level, hue)
     need = curves.reach(lift_black(source, 0, printed), level, hue) / room
-    gain = 1 + (style.boost - 1) * np.minimum(1, chroma / 20)
+    gain = 1 + (style.boost - 1) * np.minimum(1, chroma / tuning.BOOST_ONSET)
     squeezed = room * _soft_limit(gain * chroma / room, style.boost * need, style.knee)
     values = colorimetric.predict(curves.to_lab(level, hue, squeezed))
     ends = neutral_nodes(lattice)[[0, -1]]

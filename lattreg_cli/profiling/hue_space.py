@@ -8,6 +8,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from lattreg_cli import tuning
 from lattreg_cli.arrays import Array
 from lattreg_cli.color import D50, compress, expand, lab_to_xyz, xyz_to_lab
 
@@ -38,7 +39,7 @@ def hue_metric(colors: Array, chroma_weight: float, hue_weight: float) -> Callab
     """Weighs (..., 3, n) differences from these (n, 3) colours by direction. Lightness counts 1."""
     # Near neutral a colour has no hue to hold, so the extra weight across its hue line fades out.
     _, a, b = colors.T
-    across = (np.array([0 * a, -b, a]) / np.sqrt(a**2 + b**2 + 5.0**2)).astype(np.float32)
+    across = (np.array([0 * a, -b, a]) / np.sqrt(a**2 + b**2 + tuning.HUE_ONSET**2)).astype(np.float32)
     plain = np.array([[1], [chroma_weight], [chroma_weight]], dtype=np.float32)
     extra = (hue_weight - chroma_weight) * across
     return lambda differences: plain * differences + extra * (across * differences).sum(axis=-2, keepdims=True)

@@ -2,27 +2,25 @@
 
 import numpy as np
 
+from lattreg_cli import tuning
 from lattreg_cli.arrays import Array
 from lattreg_cli.regression.lattice import Lattice
 
-# Node densities, against 1 across the gamut.
-OUTSIDE_DENSITY = 0.3
-NEUTRAL_DENSITY = 1.0  # extra about gray, where drivers crease
-END_DENSITY = 0.5  # extra at black and white, where the gamut comes to a point
-KNEE_DENSITY = 6.0  # and about one more node within an L* of each, so that grays keep their steps through the knee
 _OPPONENT_LIMIT = 128.0
 
 
 def lab_lattice(gamut: Array, black: float, nodes_per_axis: int) -> Lattice:
     """A lattice over all of Lab, for a printer that reaches the (n, 3) relative colours and has a black of this L*."""
     lightness = np.linspace(0, 100, 401)
-    near_ends = np.exp(-np.abs(lightness - black) / 8) + np.exp((lightness - 100) / 8)
-    density = _coverage(lightness, gamut[:, 0], 2) * (1 + END_DENSITY * near_ends)
-    density += KNEE_DENSITY * np.exp(-np.minimum(lightness - black, 100 - lightness) / 0.5) * (lightness >= black)
+    near_ends = np.exp(-np.abs(lightness - black) / tuning.END_FADE) + np.exp((lightness - 100) / tuning.END_FADE)
+    density = _coverage(lightness, gamut[:, 0], tuning.OUTSIDE_FADE_LIGHTNESS) * (1 + tuning.END_DENSITY * near_ends)
+    in_knee = np.exp(-np.minimum(lightness - black, 100 - lightness) / tuning.KNEE_FADE) * (lightness >= black)
+    density += tuning.KNEE_DENSITY * in_knee
     axes = [_spread(lightness, density, black, nodes_per_axis)]
     opponent = np.linspace(-_OPPONENT_LIMIT, _OPPONENT_LIMIT, 513)
+    near_gray = np.exp(-np.abs(opponent) / tuning.NEUTRAL_FADE)
     for values in gamut.T[1:]:
-        density = _coverage(opponent, values, 15) * (1 + NEUTRAL_DENSITY * np.exp(-np.abs(opponent) / 15))
+        density = _coverage(opponent, values, tuning.OUTSIDE_FADE_CHROMA) * (1 + tuning.NEUTRAL_DENSITY * near_gray)
         axes.append(_spread(opponent, density, 0.0, nodes_per_axis))
     return Lattice(tuple(axes))
 
@@ -30,7 +28,7 @@ def lab_lattice(gamut: Array, black: float, nodes_per_axis: int) -> Lattice:
 def _coverage(positions: Array, values: Array, fade: float) -> Array:
     """One across the range of the values, falling off beyond it."""
     beyond = np.abs(positions - positions.clip(values.min(), values.max()))
-    return OUTSIDE_DENSITY + (1 - OUTSIDE_DENSITY) * np.exp(-beyond / fade)
+    return tuning.OUTSIDE_DENSITY + (1 - tuning.OUTSIDE_DENSITY) * np.exp(-beyond / fade)
 
 
 def _spread(positions: Array, density: Array, pinned: float, count: int) -> Array:

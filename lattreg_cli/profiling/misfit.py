@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from lattreg_cli.arrays import Array
-from lattreg_cli.model.device_table import DeviceTable, channel_first
+from lattreg_cli.arrays import Array, channel_first
+from lattreg_cli.model.device_table import DeviceTable
 from lattreg_cli.profiling.gray_balance import GrayBalance
-from lattreg_cli.profiling.inversion import Metric
+from lattreg_cli.transform.inversion import Metric
 
 _UNIT = 100.0  # colours are taken in hundreds of ΔE, which puts them on the scale of the balanced values
 
@@ -25,7 +25,7 @@ class Misfit:
     """Half the weighted sum of the samples' squared colour errors, as a function of the lattice's node values."""
 
     def __init__(
-        self, samples: Samples, colors: Array, gray: GrayBalance, metric: Metric | None = None, tether: float = 0.01
+        self, samples: Samples, colors: Array, gray: GrayBalance, tether: float, metric: Metric | None = None
     ) -> None:
         """`colors` is the printer's table, in the same space as the samples' colours. `metric` must be symmetric.
 

@@ -2,36 +2,33 @@
 
 import numpy as np
 
+from lattreg_cli import tuning
 from lattreg_cli.arrays import Array
 from lattreg_cli.model.device_table import DeviceTable
 from lattreg_cli.model.printer import PrinterModel
 from lattreg_cli.profiling.gray_balance import GrayBalance
-from lattreg_cli.profiling.inversion import nearest_print
 from lattreg_cli.profiling.misfit import Misfit, Samples
 from lattreg_cli.regression.lattice import Lattice
+from lattreg_cli.transform.inversion import nearest_print
 
-WEIGHT = 10.0  # per node, against 1 for the other colours in the gamut
-LIGHTNESS_WEIGHT = 2.0  # against 1 for a tint, so that a ramp keeps its steps where no true neutral exists
 _SAMPLES_PER_CELL = 8
-_TETHER = 0.001
 
 
 def neutral_values(model: PrinterModel, gray: GrayBalance, lightness: Array) -> Array:
     """(n, 3) balanced values for neutrals of these L*: full ink up to the printer's black, and none at white."""
     level = np.interp(lightness, [model.black_lightness, 100], [0, 1])[:, None] * np.ones(3)
-    # Few steps, so as to stay by the curves where several inkings print the same gray.
     table, targets = DeviceTable(model.table), np.outer(lightness, [1, 0, 0])
-    found = nearest_print(table, targets, gray.to_device(level), lambda differences: differences, steps=3)
+    found = nearest_print(table.at, targets, gray.to_device(level), tuning.NEUTRAL_STEPS)
     return np.where((level > 0) & (level < 1), gray.from_device(found.rgb), level)
 
 
 def neutral_misfit(model: PrinterModel, gray: GrayBalance, lattice: Lattice) -> Misfit:
     nodes = lattice.axes[0][lattice.axes[0] >= model.black_lightness]
     lightness = np.interp(np.arange(0, len(nodes) - 1, 1 / _SAMPLES_PER_CELL), np.arange(len(nodes)), nodes)
-    lab, weights = np.outer(lightness, [1, 0, 0]), np.full(len(lightness), WEIGHT / _SAMPLES_PER_CELL)
+    lab, weights = np.outer(lightness, [1, 0, 0]), np.full(len(lightness), tuning.NEUTRAL_WEIGHT / _SAMPLES_PER_CELL)
     samples = Samples(lattice.weights(lab), lab, neutral_values(model, gray, lightness), weights)
-    metric = np.array([[LIGHTNESS_WEIGHT], [1], [1]], dtype=np.float32)
-    return Misfit(samples, model.table, gray, lambda differences: metric * differences, _TETHER)
+    metric = np.array([[tuning.NEUTRAL_LIGHTNESS_WEIGHT], [1], [1]], dtype=np.float32)
+    return Misfit(samples, model.table, gray, tuning.NEUTRAL_TETHER, lambda differences: metric * differences)
 
 
 def start_at_darkest(model: PrinterModel, gray: GrayBalance, neutrals: Array) -> Array:

@@ -5,12 +5,12 @@ import numpy as np
 from lattreg_cli.arrays import Array
 from lattreg_cli.model.printer import PrinterModel
 from lattreg_cli.profiling.gray_balance import GrayBalance
-from lattreg_cli.profiling.inversion import Nearest
 from lattreg_cli.profiling.lab_grid import neutral_nodes
 from lattreg_cli.profiling.settings import ProfileSettings
 from lattreg_cli.regression.fit import LatticeFit
 from lattreg_cli.regression.lattice import Lattice
 from lattreg_cli.regression.selection import fit_selected
+from lattreg_cli.transform.inversion import Nearest
 
 
 def fit_published(lattice: Lattice, lab: Array, balanced: Array, settings: ProfileSettings) -> tuple[LatticeFit, Array]:
@@ -21,7 +21,7 @@ def fit_published(lattice: Lattice, lab: Array, balanced: Array, settings: Profi
 
 
 def complete_table(fit: LatticeFit, model: PrinterModel, gray: GrayBalance, clipped: Nearest) -> LatticeFit:
-    """Add what a profile needs and the paper leaves open: colours that cannot be printed, black and white."""
+    """Add what a profile needs and the publication leaves open: colours that cannot be printed, black and white."""
     used = fit.lattice.weights(model.table).sum(axis=0) > 0
     beyond = ~used & (clipped.distance > 1)
     values = np.where(beyond[:, None], gray.from_device(clipped.rgb), fit.values)

@@ -9,12 +9,14 @@ from lattreg_cli.color import delta_e76, lift_black
 from lattreg_cli.errors import InputError
 from lattreg_cli.icc.container import Profile
 from lattreg_cli.transform.cms import convert, from_lab, to_lab
+from lattreg_cli.transform.inversion import nearest_print
 from lattreg_cli.transform.spaces import built_in
 
 # Paper white in each source space, in the units of `cms.convert`.
 WHITES = {"RGB ": (1.0, 1.0, 1.0), "GRAY": (1.0,), "CMYK": (0.0, 0.0, 0.0, 0.0), "Lab ": (100.0, 0.0, 0.0)}
 _DOUBTFUL = (0.5, 20.0)  # ΔE76 of the round trip: less is surely in gamut, and more is surely out
-_ROUNDS, _STEP, _DAMPING = 4, 0.01, 100.0
+_SEARCH_STEPS = 4
+_PROBE = 0.01  # the step in RGB over which slopes are measured
 
 
 @dataclass(frozen=True)
@@ -66,25 +68,19 @@ class Conversion:
 
 
 def _distance_to_gamut(wanted: Array, printer: Profile, intent: str) -> Array:
-    """By damped Gauss-Newton steps on the forward table, as a rough inverse table misses printable colours."""
-    rgb = from_lab(wanted, printer, intent)
-    printed = to_lab(rgb, printer, intent)
-    least = delta_e76(wanted, printed)
-    doubtful = np.flatnonzero((least > _DOUBTFUL[0]) & (least < _DOUBTFUL[1]))
-    rgb, printed = rgb[doubtful], printed[doubtful]
-    for _ in range(_ROUNDS):
-        if not len(doubtful):
-            break
-        step = np.where(rgb > 0.5, -_STEP, _STEP)[..., None]
-        slopes = (to_lab(rgb[:, None] + step * np.eye(3), printer, intent) - printed[:, None]) / step
-        miss = (wanted[doubtful] - printed)[..., None]
-        pull = (slopes @ miss)[..., 0]
-        slopes[((rgb <= 0) & (pull < 0)) | ((rgb >= 1) & (pull > 0))] = 0  # channels at their limit stay there
-        rgb = (rgb + np.linalg.solve(slopes @ slopes.mT + _DAMPING * np.eye(3), slopes @ miss)[..., 0]).clip(0, 1)
-        printed = to_lab(rgb, printer, intent)
-        least[doubtful] = np.minimum(least[doubtful], delta_e76(wanted[doubtful], printed))
-        unsettled = least[doubtful] > _DOUBTFUL[0]
-        doubtful, rgb, printed = doubtful[unsettled], rgb[unsettled], printed[unsettled]
+    """Search the forward table, since a rough inverse table misses some printable colours."""
+
+    def with_slopes(rgb: Array) -> tuple[Array, Array]:
+        steps = np.where(rgb > 0.5, -_PROBE, _PROBE).T[..., None]
+        lab = to_lab(rgb.T[:, None] + steps * np.eye(3), printer, intent)
+        printed = to_lab(rgb.T, printer, intent)
+        return printed.T, np.moveaxis((lab - printed[:, None]) / steps, 0, -1)
+
+    rgb = from_lab(wanted, printer, intent).clip(0, 1)
+    least = delta_e76(wanted, to_lab(rgb, printer, intent))
+    doubtful = (least > _DOUBTFUL[0]) & (least < _DOUBTFUL[1])
+    if doubtful.any():
+        least[doubtful] = nearest_print(with_slopes, wanted[doubtful], rgb[doubtful], _SEARCH_STEPS).distance
     return least
 
 

@@ -5,9 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lattreg_cli.arrays import Array
-from lattreg_cli.model.device_table import DeviceTable, channel_first
+from lattreg_cli import tuning
+from lattreg_cli.arrays import Array, channel_first
 
+# Arrays are channel first, (3, n), which numpy runs several times faster.
+Printer = Callable[[Array], tuple[Array, Array]]  # from RGB to colours and their (channel, colour, n) derivatives
 Metric = Callable[[Array], Array]  # a linear map of (..., 3, n) colour differences; distance is the length after it
 
 
@@ -18,37 +20,44 @@ class Nearest:
     distance: Array  # (n,): from the colour asked for to the colour reached
 
 
-def nearest_print(table: DeviceTable, targets: Array, start: Array, metric: Metric, steps: int) -> Nearest:
-    """Levenberg-Marquardt steps, held to the cube, from (n, 3) RGB towards (n, 3) colours."""
-    wanted, rgb = channel_first(targets), channel_first(start)
+def nearest_print(
+    printer: Printer, targets: Array, start: Array, steps: int, metric: Metric = lambda miss: miss
+) -> Nearest:
+    """Take Levenberg-Marquardt steps, held to the cube, from (n, 3) RGB towards (n, 3) colours."""
+    wanted, rgb = channel_first(targets), channel_first(start).copy()
 
-    def linearise(rgb: Array) -> tuple[Array, Array, Array]:
-        colors, slopes = table.at(rgb)
+    def linearise(rgb: Array) -> tuple[Array, Array, Array, Array]:
+        colors, slopes = printer(rgb)
         miss, slopes = metric(wanted - colors), metric(slopes)
-        return (miss * miss).sum(axis=0), (slopes * miss).sum(axis=1), np.einsum("ckn,dkn->cdn", slopes, slopes)
+        normal = np.einsum("ckn,dkn->cdn", slopes, slopes)
+        return (miss * miss).sum(axis=0), (slopes * miss).sum(axis=1), normal, colors
 
-    square, descent, normal = linearise(rgb)
+    square, descent, normal, colors = linearise(rgb)
     caution = np.ones_like(square)
     identity = np.eye(3, dtype=rgb.dtype)[..., None]
     for _ in range(steps):
-        # Gauss-Newton leaves out the surface's curvature, which grows with the miss; damping stands in for it.
-        damping = caution * (20 + 100 * np.sqrt(square))
+        damping = caution * _damping(square)
         free = np.where(descent > 0, rgb < 1, rgb > 0)
         step = (_inverse(normal * (free * free[:, None]) + damping * identity) * (descent * free)).sum(axis=1)
         trial = (rgb + step).clip(0, 1)
         outcome = (trial, *linearise(trial))
         better = outcome[1] <= square
-        caution *= np.where(better, 0.6, 6)
-        for kept, new in zip((rgb, square, descent, normal), outcome, strict=True):
+        caution *= np.where(better, tuning.DAMPING_FALL, tuning.DAMPING_RISE)
+        for kept, new in zip((rgb, square, descent, normal, colors), outcome, strict=True):
             np.copyto(kept, new, where=better)
-    reach = _inverse(normal + (20 + 100 * np.sqrt(square)) * identity).diagonal()
+    reach = _inverse(normal + _damping(square) * identity).diagonal()
     overshoot = np.where(descent > 0, rgb >= 1, rgb <= 0).T * descent.T * reach
-    distance = np.linalg.norm(wanted - table.at(rgb)[0], axis=0)
+    distance = np.linalg.norm(wanted - colors, axis=0)
     return Nearest(rgb.T.astype(float), overshoot.astype(float), distance.astype(float))
 
 
+def _damping(square: Array) -> Array:
+    """Gauss-Newton leaves out the surface's curvature, which grows with the miss, so damping stands in for it."""
+    return tuning.DAMPING + tuning.DAMPING_PER_MISS * np.sqrt(square)
+
+
 def _inverse(symmetric: Array) -> Array:
-    """Of (3, 3, n) matrices, by cofactors: far quicker than LAPACK for so many so small."""
+    """Invert (3, 3, n) matrices by cofactors, which is far quicker than LAPACK for so many so small."""
     size = symmetric.trace()  # divided out, so that the determinant cannot overflow single precision
     (a, b, c), (_, d, e), (_, _, f) = symmetric / size
     bc, ac, ab = b * c - a * e, b * e - c * d, c * e - b * f

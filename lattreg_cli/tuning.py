@@ -1,0 +1,67 @@
+"""Every number of the fit that was chosen by trial. Each is read when it is used, so that a benchmark can sweep it.
+
+Read them as `tuning.NAME`, and do not import the names. `python -m benchmarks.sweep` shows what changing one does.
+"""
+
+# The damped inversion, which finds the RGB that prints nearest to a colour.
+DAMPING = 20.0  # squared ΔE that a step across the whole cube costs, for a colour that has been reached
+DAMPING_PER_MISS = 100.0  # and how much more it costs for each ΔE that is still missing
+DAMPING_FALL = 0.6  # the damping is multiplied by this after a step that helped
+DAMPING_RISE = 6.0  # and by this after one that did not
+
+# Gray balance.
+GRAY_KNOTS = 13  # in each curve's slope
+GRAY_SMOOTHING = 5.0  # ΔE of gray error that one unit of bend in a curve's log slope is worth
+GRAY_STRAIGHTNESS = 0.1  # and that one unit of the log slope itself is worth
+GRAY_SLOPE_RANGE = 2.0  # the limit on the log slope, which keeps every device value reachable across a plateau
+BLACK_TINT_FADE = 0.04  # the share of the gray ramp over which the tint of the printer's black fades
+KNEE = 0.012  # half the width, in balanced values, over which a channel eases into its limit
+
+# The density of the Lab→RGB table's nodes, against 1 across the gamut.
+OUTSIDE_DENSITY = 0.3  # far outside the gamut
+OUTSIDE_FADE_LIGHTNESS = 2.0  # the L* beyond the gamut over which the density falls to that
+OUTSIDE_FADE_CHROMA = 15.0  # and the a* or b*
+NEUTRAL_DENSITY = 1.0  # extra about gray, where drivers crease
+NEUTRAL_FADE = 15.0  # the a* or b* over which that fades
+END_DENSITY = 0.5  # extra at black and white, where the gamut comes to a point
+END_FADE = 8.0  # the L* over which that fades
+KNEE_DENSITY = 6.0  # about one more node beside black and white, so that grays keep their steps through the knee
+KNEE_FADE = 0.5  # the L* over which that fades
+
+# The clip, which takes a colour that cannot be printed to the nearest one that can. A lightness error counts 1.
+CLIP_CHROMA_WEIGHT = 0.6
+CLIP_HUE_WEIGHT = 4.0
+HUE_ONSET = 5.0  # the chroma below which a colour has little hue to hold
+CLIP_SEEDS = 9  # a side, in the grid of RGB values from whose nearest the search starts
+CLIP_STEPS = 6
+GAMUT_TOLERANCE = 0.5  # ΔE: a colour this near the gamut counts as printable
+
+# The colorimetric table's fit. Weights are per node, and the samples in the gamut weigh 1 per node in all.
+SMOOTHING = 0.008  # the weight of the roughness penalty, at 33 nodes a side
+TETHER = 0.01  # the weight of an error in the values themselves, which settles them where the printer has a plateau
+OUTSIDE_WEIGHT = 0.1  # of the samples outside the gamut
+OUTSIDE_ONSET = 4.0  # the ΔE from the gamut at which they have half that weight
+OUTSIDE_FADE = 15.0  # and at which they have lost half again: far colours need smoothness more than precision
+OUTSIDE_HUE_WEIGHT = 2.0  # of their hue error, against one of lightness or chroma
+OUTSIDE_MARGIN = 0.4  # a cell is outside when all its corners are this many ΔE from the gamut
+NEUTRAL_WEIGHT = 10.0  # of the samples on the gray axis
+NEUTRAL_LIGHTNESS_WEIGHT = 2.0  # against 1 for a tint, so that a ramp keeps its steps where no true neutral exists
+NEUTRAL_TETHER = 0.001
+NEUTRAL_STEPS = 3  # of the inversion: few, so as to stay by the curves where several inkings print the same gray
+MAX_OVERSHOOT = 0.2  # how far beyond 0-1 the nodes may start
+DESCENT_STEPS = 24
+
+# The perceptual and saturation intents, which move colours along curves of constant hue.
+PIVOT = 0.3  # the level whose curve stays straight; it is low since dark colours that lighten much look washed out
+HALF_BEND = 70.0  # the chroma at which a curve has made half its bend
+BOUNDARY_BLUR = 0.7  # of a gamut's boundary, in the cells in which it is found
+PERCEPTUAL_BEND = 1.0  # how much further from the pivot a curve ends than it began, as a share of that distance
+PERCEPTUAL_KNEE = 0.25  # the greatest share of the printer's chroma that is given up to hold colours from beyond it
+PERCEPTUAL_FILL = 1.0  # of the printer's blurred boundary; over 1, it reaches the cusps and is clipped elsewhere
+    1.0  # of the printer's blurred boundary; over 1, it reaches the cusps and the colorimetric table clips
+)
+SATURATION_BEND = 2.0
+SATURATION_KNEE = 0.08
+SATURATION_FILL = 1.15
+SATURATION_BOOST = 1.2  # the gain in chroma before the squeeze
+BOOST_ONSET = 20.0  # the chroma at which that gain is full; it fades out towards gray
