@@ -58,8 +58,6 @@ BOUNDARY_BLUR = 0.7  # of a gamut's boundary, in the cells in which it is found
 PERCEPTUAL_BEND = 1.0  # how much further from the pivot a curve ends than it began, as a share of that distance
 PERCEPTUAL_KNEE = 0.25  # the greatest share of the printer's chroma that is given up to hold colours from beyond it
 PERCEPTUAL_FILL = 1.0  # of the printer's blurred boundary; over 1, it reaches the cusps and is clipped elsewhere
-    1.0  # of the printer's blurred boundary; over 1, it reaches the cusps and the colorimetric table clips
-)
 SATURATION_BEND = 2.0
 SATURATION_KNEE = 0.08
 SATURATION_FILL = 1.15
