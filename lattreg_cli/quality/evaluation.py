@@ -4,17 +4,20 @@
 for against the colour that the profile's RGB for it prints as: the measure of Garcia & Gupta, section 3.3.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from lattreg_cli.arrays import Array
 from lattreg_cli.icc.container import Profile
 from lattreg_cli.measurements import Patches
-from lattreg_cli.model.printer import PrinterModel
 from lattreg_cli.quality.differences import Differences, ErrorStats
-from lattreg_cli.quality.stand_in import Printer, StandIn
 from lattreg_cli.transform.cms import from_lab, to_lab
 
+if TYPE_CHECKING:  # `inspect` imports this module, and must not wait for scipy
+    from lattreg_cli.model.printer import PrinterModel
+
+Printer = Callable[[Array], Array]  # (n, 3) RGB to absolute Lab
 Basis = Literal["cross-validation", "test", "repeat", "training", "verification"]
 
 
@@ -36,6 +39,19 @@ class Evaluation:
     @property
     def stats(self) -> dict[str, ErrorStats]:
         return {"forward": self.forward.stats, "print": self.print.stats}
+
+
+@dataclass(frozen=True)
+class StandIn:
+    """A model that stands in for the printer. It is fitted to the test readings alone, so it favours no profile."""
+
+    printer: Printer | None  # good near the test patches; None where they are too few or too alike
+    spans_cube: bool = False
+
+    @property
+    def whole_printer(self) -> Printer | None:
+        """The model, if it can be trusted for any RGB."""
+        return self.printer if self.spans_cube else None
 
 
 def predicted(rgb: Array, profile: Profile) -> Array:
@@ -62,12 +78,12 @@ def on_test_patches(profile: Profile, patches: Patches, stand_in: StandIn, basis
 
 
 def cross_validate(
-    profile: Profile, patches: Patches, model: PrinterModel, held_out_rgb: Array | None = None
+    profile: Profile, patches: Patches, model: "PrinterModel", held_out_rgb: Array | None = None
 ) -> Evaluation:
     """The errors on the patches that one of our profiles was built from, each as if it had been left out.
 
     The tables are fitted to `model`, so leaving a patch out moves them, near that patch, by as much as it moves the
-    model. That keeps the tables' own error and their clipping in the figures. The paper's method fits its Lab→RGB
+    model. That keeps the tables' own error and their clipping in the figures. The published method fits its Lab→RGB
     table straight to the patches, so there `held_out_rgb` gives each patch's RGB from a fit without it.
     """
     pull = model.predict(patches.rgb) - model.held_out

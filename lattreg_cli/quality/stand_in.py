@@ -1,32 +1,16 @@
 """A model that stands in for the printer. It is fitted to the test readings alone, so it favours no profile."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-
 import numpy as np
 
-from lattreg_cli.arrays import Array
 from lattreg_cli.color import delta_e76
 from lattreg_cli.measurements import Patches
 from lattreg_cli.model.printer import fit_printer_model
 from lattreg_cli.profiling.coverage import spans_cube
-
-Printer = Callable[[Array], Array]  # (n, 3) RGB to absolute Lab
+from lattreg_cli.quality.evaluation import StandIn
 
 FEWEST_COLOURS = 20
 _LEAST_SPREAD = 0.08  # standard deviation of the RGB values along their thinnest direction; the full cube has 0.29
 _MOST_UNEXPLAINED = 0.4  # held-out error, as a share of the colours' spread
-
-
-@dataclass(frozen=True)
-class StandIn:
-    printer: Printer | None  # good near the test patches; None where they are too few or too alike
-    spans_cube: bool = False
-
-    @property
-    def whole_printer(self) -> Printer | None:
-        """The model, if it can be trusted for any RGB."""
-        return self.printer if self.spans_cube else None
 
 
 def fit_stand_in(patches: Patches) -> StandIn:

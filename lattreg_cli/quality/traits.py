@@ -8,9 +8,8 @@ from lattreg_cli.arrays import Array
 from lattreg_cli.color import to_relative
 from lattreg_cli.icc.container import Profile
 from lattreg_cli.measurements.patches import WHITE_FLOOR
-from lattreg_cli.quality.evaluation import Evaluation, predicted
+from lattreg_cli.quality.evaluation import Evaluation, Printer, predicted
 from lattreg_cli.quality.gamut import gamut_volume
-from lattreg_cli.quality.stand_in import Printer
 from lattreg_cli.transform.cms import convert, from_lab, to_lab
 from lattreg_cli.transform.spaces import built_in
 
@@ -60,7 +59,7 @@ def find_traits(evaluation: Evaluation) -> Traits:
             return to_relative(printer(rgb), paper)
 
         gray = gray or modelled_grays(profile, on_paper)
-        shadows, banding = _shadow_steps(profile, on_paper), roughness(profile, on_paper)
+        shadows, banding = shadow_steps(profile, on_paper), roughness(profile, on_paper)
     ink = 255 * (1 - float(np.min(whites)))
     return Traits(gray, shadows, banding, white, black, measured_white, measured_black, ink, gamut_volume(profile))
 
@@ -93,7 +92,7 @@ def _from_srgb(srgb: Array, profile: Profile, intent: str, bpc: bool = False) ->
     return convert(srgb, built_in("sRGB"), profile, intent, bpc).clip(0, 1)
 
 
-def _shadow_steps(profile: Profile, on_paper: Printer) -> dict[str, float]:
+def shadow_steps(profile: Profile, on_paper: Printer) -> dict[str, float]:
     grays = np.repeat(SHADOW_LEVELS[:, None] / 255, 3, axis=1)
     return {
         intent: float(np.diff(on_paper(_from_srgb(grays, profile, intent, bpc))[:, 0]).min())

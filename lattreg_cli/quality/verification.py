@@ -8,9 +8,8 @@ from lattreg_cli.errors import InputError
 from lattreg_cli.icc.container import Profile
 from lattreg_cli.measurements import Patches
 from lattreg_cli.quality.differences import Differences
-from lattreg_cli.quality.evaluation import Evaluation, chosen_rgb, predicted
+from lattreg_cli.quality.evaluation import Evaluation, StandIn, chosen_rgb, predicted
 from lattreg_cli.quality.independence import SAME_RGB, nearest_rgb
-from lattreg_cli.quality.stand_in import StandIn
 
 _LEAST_MATCH = 0.9
 _PADDING_ID = "0"  # printtarg fills the last strip with these
