@@ -4,19 +4,21 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from lattreg_cli.errors import InputError
 from lattreg_cli.findings import Finding
 from lattreg_cli.icc.container import Profile
 from lattreg_cli.measurements import Patches, embedded_measurements, read_measurements, read_targets
 from lattreg_cli.model.printer import fit_printer_model
-from lattreg_cli.profiling.build import build_profile
+from lattreg_cli.model.storage import stored_model
+from lattreg_cli.profiling.build import build_from_model
+from lattreg_cli.profiling.record import embedded_record
 from lattreg_cli.profiling.settings import embedded_settings
 from lattreg_cli.quality.evaluation import Evaluation, cross_validate, on_test_patches
-from lattreg_cli.quality.independence import find_overlap
-from lattreg_cli.quality.stand_in import FEWEST_COLOURS, fit_stand_in
+from lattreg_cli.quality.fairness import FEWEST_COLOURS, find_overlap, fit_stand_in
 from lattreg_cli.quality.suspects import Misreads, screen_test
-from lattreg_cli.quality.verification import against_targets, check_chart_is_of, check_readings_are_of
+from lattreg_cli.quality.targets import against_targets, check_chart_is_of, check_readings_are_of
 from lattreg_cli.screening.examination import Examination
 
 _MEASURE_ANOTHER = "print and measure another chart, such as the one from `lattreg chart --verify`"
@@ -27,8 +29,10 @@ class Assessment:
     evaluation: Evaluation
     misreads: Misreads
     others: tuple[Evaluation, ...] = ()  # of the profiles that it is compared with
-    findings: tuple[Finding, ...] = ()
+    findings: tuple[Finding, ...] = ()  # on the chart that the profile was built from
     remarks: tuple[str, ...] = ()  # sentences on the base profile, and on whether more patches would pay
+    test_findings: tuple[Finding, ...] = ()  # on the print that tests it
+    training: Patches | None = None  # the readings that it was built from, where they are known
 
     @classmethod
     def of_build(
@@ -40,23 +44,29 @@ class Assessment:
     ) -> "Assessment":
         """Of a profile that has just been built. `findings` are all of the build's, by default the examination's."""
         misreads = Misreads.of(examination.as_read, examination.screening)
-        return cls(evaluation, misreads, (), tuple(examination.findings if findings is None else findings), (*remarks,))
+        found = tuple(examination.findings if findings is None else findings)
+        return cls(evaluation, misreads, findings=found, remarks=tuple(remarks), training=evaluation.patches)
 
 
 @dataclass(frozen=True)
 class Readings:
-    """Files of readings, and the options of `read_measurements`."""
+    """Files of readings, or patches that have been read, and the options of `read_measurements`."""
 
-    paths: Sequence[Path]
+    paths: Sequence[Path] | Patches
     condition: str | None = None
-    illuminant: str | None = None
+    illuminant: Any = None
     rgb_scale: float | None = None
+    uv: float | None = None
 
     def read(self, training: Patches | None, chart: Path | None = None) -> Patches:
         """Under the light and the condition that the profile was built for, unless others were asked for."""
+        if isinstance(self.paths, Patches):
+            return self.paths
         light = self.illuminant or (training.illuminant if training and training.illuminant != "D50" else None)
         condition = training.condition if training else None
-        read = partial(read_measurements, self.paths, illuminant=light, rgb_scale=self.rgb_scale, chart=chart)
+        read = partial(
+            read_measurements, self.paths, illuminant=light, uv=self.uv, rgb_scale=self.rgb_scale, chart=chart
+        )
         patches = read(condition=self.condition)
         if not condition or patches.condition in (None, condition):
             return patches
@@ -83,12 +93,10 @@ def assess_embedded(profile: Profile) -> Assessment:
             profile.name,
         )
     patches = embedded_measurements(profile)
-    if settings.method == "paper":
-        again = build_profile(patches, settings)
-        evaluation = cross_validate(profile, patches, again.model, again.held_out_rgb)
-    else:
-        evaluation = cross_validate(profile, patches, fit_printer_model(patches.rgb, patches.lab))
-    return Assessment(evaluation, Misreads(patches))
+    model = stored_model(profile) or fit_printer_model(patches.rgb, patches.lab)
+    held_out_rgb = build_from_model(model, patches, settings).held_out_rgb if settings.method == "paper" else None
+    evaluation, record = cross_validate(profile, patches, model, held_out_rgb), embedded_record(profile)
+    return Assessment(evaluation, Misreads(patches), (), record.findings, record.remarks, training=patches)
 
 
 def assess_on_test(profile: Profile, readings: Readings, others: Sequence[Profile] = ()) -> Assessment:
@@ -128,7 +136,8 @@ def assess_on_test(profile: Profile, readings: Readings, others: Sequence[Profil
     ]
     patches = test.scored.take(overlap.usable)
     first, *rest = (on_test_patches(each, patches, stand_in, overlap.kind) for each in profiles)
-    return Assessment(replace(first, notes=tuple(notes)), test.misreads, tuple(rest))
+    findings = embedded_record(profile).findings
+    return Assessment(replace(first, notes=tuple(notes)), test.misreads, tuple(rest), findings, training=trainings[0])
 
 
 def assess_print(profile: Profile, readings: Readings, target: Path) -> Assessment:
@@ -138,7 +147,8 @@ def assess_print(profile: Profile, readings: Readings, target: Path) -> Assessme
     patches = readings.read(training, target)
     check_readings_are_of(targets, patches)
     test = screen_test(patches)
-    return Assessment(against_targets(profile, test.scored, targets, fit_stand_in(test.trusted)), test.misreads)
+    evaluation = against_targets(profile, test.scored, targets, fit_stand_in(test.trusted))
+    return Assessment(evaluation, test.misreads, findings=embedded_record(profile).findings, training=training)
 
 
 def _training(profile: Profile) -> Patches | None:

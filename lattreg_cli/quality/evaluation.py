@@ -19,6 +19,7 @@ if TYPE_CHECKING:  # `inspect` imports this module, and must not wait for scipy
 
 Printer = Callable[[Array], Array]  # (n, 3) RGB to absolute Lab
 Basis = Literal["cross-validation", "test", "repeat", "training", "verification"]
+SIGNIFICANCE = 0.05
 
 
 @dataclass(frozen=True)
@@ -91,3 +92,31 @@ def cross_validate(
     rgb = chosen_rgb(patches.lab + pull, profile) if held_out_rgb is None else held_out_rgb
     printed = estimated_print(patches, rgb, model.predict)
     return Evaluation(profile, patches, "cross-validation", forward, printed, model.predict)
+
+
+@dataclass(frozen=True)
+class Contest:
+    """The p-values of "this profile's errors are lower" and of "the other's are", paired by patch."""
+
+    p_lower: float
+    p_higher: float
+    better: str | None  # the profile's file, where the difference is significant
+
+
+def compare(this: Evaluation, other: Evaluation) -> dict[str, Contest]:
+    """The one-sided Wilcoxon test of Garcia & Gupta. Both must have been scored on the same patches and model."""
+    contests = {}
+    for direction in ("forward", "print"):
+        lower, higher = _one_sided(getattr(this, direction).de76 - getattr(other, direction).de76)
+        better = this.profile.name if lower < SIGNIFICANCE else other.profile.name if higher < SIGNIFICANCE else None
+        contests[direction] = Contest(lower, higher, better)
+    return contests
+
+
+def _one_sided(differences: Array) -> tuple[float, float]:
+    from scipy.stats import wilcoxon  # slow to import
+
+    if not differences.any():
+        return 1.0, 1.0
+    lower, higher = (float(wilcoxon(differences, alternative=side).pvalue) for side in ("less", "greater"))
+    return lower, higher

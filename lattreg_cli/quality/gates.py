@@ -1,8 +1,12 @@
 """Limits on a profile's error, for scripts to stop on."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from math import inf
+from numbers import Real
 from typing import TYPE_CHECKING
+
+from lattreg_cli.errors import InputError
 
 if TYPE_CHECKING:  # the command line imports this module, and --help must not wait for numpy
     from lattreg_cli.quality.differences import ErrorStats
@@ -16,11 +20,16 @@ class Gates:
     max_p95: float | None = None
     max_error: float | None = None
 
+    def __post_init__(self) -> None:
+        for name, limit in asdict(self).items():
+            if limit is not None and not (isinstance(limit, Real) and 0 <= limit < inf):
+                raise InputError(f"{name} is {limit!r}, which is no colour difference; give a number such as 1.5")
+
     def __bool__(self) -> bool:
         return (self.max_mean, self.max_p95, self.max_error) != (None, None, None)
 
     def failures(self, directions: Mapping[str, "ErrorStats"]) -> list[str]:
-        """One sentence for each limit that is passed. `directions` is keyed by "forward" or "print"."""
+        """One sentence for each limit that is exceeded. `directions` is keyed by "forward" or "print"."""
         return [
             f"the {figure} {direction} error, {value:.3f} ΔE76, is over the limit of {limit:g} (--{option})"
             for direction, stats in directions.items()

@@ -1,19 +1,23 @@
 """An assessment as figures and words: what the terminal, the JSON and the report all say."""
 
-from dataclasses import asdict, dataclass
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from lattreg_cli.arrays import Array
+from lattreg_cli.findings import Finding
+from lattreg_cli.profiling.settings import ProfileSettings, embedded_settings
 from lattreg_cli.quality.assessment import Assessment
-from lattreg_cli.quality.comparison import Contest, compare
 from lattreg_cli.quality.differences import Differences, ErrorStats
-from lattreg_cli.quality.evaluation import Evaluation
+from lattreg_cli.quality.evaluation import Contest, Evaluation, compare
 from lattreg_cli.quality.gates import Gates
-from lattreg_cli.quality.traits import Traits, find_traits
+from lattreg_cli.quality.traits import VISIBLE_INK, Traits, find_traits
+from lattreg_cli.quality.verdict import Verdict, give_verdict
 
 WORST_COUNT = 10
+_SEVERITIES = {"corrected": "Corrected", "warning": "Warning"}
 BASES = {
     "cross-validation": "cross-validated on the {} patches that it was built from",
     "test": "tested on {} independent patches",
@@ -46,12 +50,15 @@ class Summary:
     assessment: Assessment
     profiles: list[Scored]  # the evaluated one first
     gates: Gates
+    settings: ProfileSettings  # those of the evaluated profile, or the defaults for another maker's
 
     @classmethod
-    def of(cls, assessment: Assessment, gates: Gates) -> "Summary":
+    def of(cls, assessment: Assessment, gates: Gates, shop: str | None = None) -> "Summary":
         first = assessment.evaluation
         others = [Scored(other, find_traits(other), compare(first, other)) for other in assessment.others]
-        return cls(assessment, [Scored(first, find_traits(first)), *others], gates)
+        settings = embedded_settings(first.profile) or ProfileSettings()
+        settings = settings if shop is None else replace(settings, shop=shop)
+        return cls(assessment, [Scored(first, find_traits(first)), *others], gates, settings)
 
     @property
     def evaluation(self) -> Evaluation:
@@ -73,14 +80,50 @@ class Summary:
         stated = () if self.evaluation.basis == "cross-validation" else self.evaluation.patches.notes
         return [*stated, *self.evaluation.notes]
 
+    @property
+    def findings(self) -> tuple[Finding, ...]:
+        return (*self.assessment.test_findings, *self.assessment.findings)
+
+    @property
+    def findings_by_heading(self) -> dict[str, tuple[Finding, ...]]:
+        test = "verification print" if self.evaluation.is_measured else "test print"
+        groups = {
+            f"Found in the {test}": self.assessment.test_findings,
+            "Found when the profile was built": self.assessment.findings,
+        }
+        return {heading: findings for heading, findings in groups.items() if findings}
+
+    @property
+    def details(self) -> dict[str, str]:
+        """What the profile is for, as far as that is known."""
+        training, tested = self.assessment.training, self.evaluation.patches.lighting
+        rows = {
+            "printer": self.settings.printer,
+            "media": self.settings.media,
+            "notes": self.settings.notes,
+            "built from": training.lighting if training else "",
+            "tested on": "" if self.evaluation.basis == "cross-validation" else tested,
+        }
+        return {name: text for name, text in rows.items() if text}
+
+    def verdict(self, failures: Sequence[str]) -> Verdict:
+        """`failures` are all the reasons that the run failed, those of the gates among them."""
+        return give_verdict(self.evaluation, self.profiles[0].traits, self.findings, failures)
+
     def as_data(self) -> dict[str, Any]:
         first, *others = (_profile_data(scored) for scored in self.profiles)
         return first | {
             "basis": self.evaluation.basis,
             "patches": len(self.evaluation.patches),
+            "condition": self.evaluation.patches.condition,
+            "illuminant": self.evaluation.patches.illuminant,
             "worst": worst_patches(self.evaluation),
             "misreads": self.assessment.misreads.messages,
-            "findings": [finding.as_data() for finding in self.assessment.findings],
+            "verdict": self.verdict(self.failures).grade,
+            "findings": [
+                *(finding.as_data() | {"source": "test"} for finding in self.assessment.test_findings),
+                *(finding.as_data() | {"source": "build"} for finding in self.assessment.findings),
+            ],
             "remarks": list(self.assessment.remarks),
             "gates": asdict(self.gates) | {"passed": not self.failures, "failures": self.failures},
             "compare": others,
@@ -117,6 +160,7 @@ def _profile_data(scored: Scored) -> dict[str, Any]:
         "smoothness": traits.roughness,
         "white": {"lab": traits.white, "measured": traits.measured_white, "ink": traits.ink_on_white},
         "black": {"lab": traits.black, "measured": traits.measured_black},
+        "dmax": traits.dmax,
         "gamut_volume": round(traits.gamut_volume),
     }
     if scored.contests:
@@ -126,6 +170,13 @@ def _profile_data(scored: Scored) -> dict[str, Any]:
 
 def _error_data(differences: Differences) -> dict[str, Any]:
     return asdict(differences.stats) | {"de2000": asdict(ErrorStats.of(differences.de2000))}
+
+
+def finding_label(finding: Finding) -> str:
+    """Such as "Warning: weak-ink". The kind is spelled as `--accept` takes it."""
+    return f"{_SEVERITIES.get(finding.severity, 'Serious')}: {finding.kind}" + (
+        ", accepted" if finding.accepted else ""
+    )
 
 
 def format_lab(lab: Array) -> str:
@@ -150,8 +201,9 @@ def trait_rows(scored: Scored) -> dict[str, str]:
         ("black", traits.black, traits.measured_black),
     ):
         rows[name] = f"Lab {format_lab(lab)}" + ("" if read is None else f"; measured {format_lab(read)}")
-    if traits.ink_on_white >= 0.5:
+    if traits.ink_on_white >= VISIBLE_INK:
         rows["white"] += f"; gets ink (RGB {255 - traits.ink_on_white:.0f})"
+    rows["Dmax"] = f"{traits.dmax:.2f}"
     rows["gamut volume"] = f"{round(traits.gamut_volume, -3):,.0f} cubic Lab units"
     return rows
 

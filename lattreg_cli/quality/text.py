@@ -3,7 +3,7 @@
 from dataclasses import astuple
 
 from lattreg_cli.quality.differences import ErrorStats
-from lattreg_cli.quality.summary import Scored, Summary, contest_lines, trait_rows, worst_patches
+from lattreg_cli.quality.summary import Scored, Summary, contest_lines, finding_label, trait_rows, worst_patches
 
 _WORST_SHOWN = 5
 _COLUMNS = ("mean", "median", "95%", "max")
@@ -11,7 +11,11 @@ _COLUMNS = ("mean", "median", "95%", "max")
 
 def as_text(summary: Summary) -> str:
     first, *others = summary.profiles
-    lines = [f"{first.evaluation.profile.name}: {summary.basis}", "", *_error_table(summary.profiles)]
+    lines = [f"{first.evaluation.profile.name}: {summary.basis}"]
+    for heading, findings in summary.findings_by_heading.items():
+        lines += ["", heading, *(f"  {finding_label(finding)}. {finding.message}" for finding in findings)]
+    verdict = summary.verdict(summary.failures)
+    lines += ["", f"Verdict: {verdict.grade}. {verdict.sentence}", "", *_error_table(summary.profiles)]
     if summary.evaluation.is_measured:
         lines.append("The print error is measured.")
     else:
@@ -19,8 +23,9 @@ def as_text(summary: Summary) -> str:
     lines += summary.assessment.remarks
     for other in others:
         lines += ["", f"Against {other.evaluation.profile.name}", *(f"  {line}" for line in contest_lines(other))]
+    lines += ["", *(f"{name:<14}{' '.join(text.split())}" for name, text in summary.details.items())]
     for scored in summary.profiles:
-        lines += ["", scored.evaluation.profile.name] if others else [""]
+        lines += ["", scored.evaluation.profile.name] if others else []
         lines += [f"{'  ' if others else ''}{name:<14}{text}" for name, text in trait_rows(scored).items()]
     worst = worst_patches(summary.evaluation)[:_WORST_SHOWN]
     width = max(len("worst patches"), *(len(patch["label"]) for patch in worst))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from lattreg_cli.arrays import Array
-from lattreg_cli.color import to_relative
+from lattreg_cli.color import lab_to_xyz, to_relative
 from lattreg_cli.icc.container import Profile
 from lattreg_cli.measurements.patches import WHITE_FLOOR
 from lattreg_cli.quality.evaluation import Evaluation, Printer, predicted
@@ -16,6 +16,7 @@ from lattreg_cli.transform.spaces import built_in
 GRAY_ABOVE_BLACK = 8  # L*; nearer black, most printers cannot make a neutral
 NEUTRAL_CHROMA = 1.0  # a verification chart's grays are moved by less than this, to land on 8-bit RGB
 FEWEST_GRAYS = 5
+VISIBLE_INK = 0.5  # 8-bit levels below 255, from which white is sent as 254
 SHADOW_LEVELS = np.arange(0, 65, 8)  # sRGB
 
 
@@ -42,6 +43,11 @@ class Traits:
     measured_black: Array | None
     ink_on_white: float  # how far white falls short of RGB 255, in the worst intent
     gamut_volume: float
+
+    @property
+    def dmax(self) -> float:
+        """The visual density of the black."""
+        return -float(np.log10(max(lab_to_xyz(self.black)[1], 1e-4)))
 
 
 def find_traits(evaluation: Evaluation) -> Traits:

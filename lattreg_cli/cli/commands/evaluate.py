@@ -1,18 +1,20 @@
 """`lattreg evaluate`: how accurate a profile is."""
 
+from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 import click
 from click.core import ParameterSource
 
+import lattreg_cli
 from lattreg_cli.cli.gates import exit_if_failed, gate_options, report_option
 from lattreg_cli.cli.measurement_options import measurement_options
-from lattreg_cli.cli.options import PATH, config_option, json_option, printer_profile, profile_option
+from lattreg_cli.cli.options import PATH, config_option, force_option, json_option, profile_option
 from lattreg_cli.cli.output import say, show_result
-from lattreg_cli.files import check_output
 from lattreg_cli.quality.gates import Gates
 
-_FOR_A_TEST_FILE = ("target", "compare", "condition", "illuminant", "rgb_scale")
+_FOR_A_TEST_FILE = ("target", "compare", "condition", "illuminant", "uv", "rgb_scale")
 
 
 @click.command("evaluate")
@@ -22,6 +24,10 @@ _FOR_A_TEST_FILE = ("target", "compare", "condition", "illuminant", "rgb_scale")
 @click.option("--compare", type=PATH, multiple=True, metavar="OTHER.icc", help="Score this profile too. Repeatable.")
 @gate_options
 @report_option
+@click.option(
+    "--shop", metavar="NAME", help="Your name, for the head of the report.  [default: the one in the profile]"
+)
+@force_option
 @measurement_options
 @config_option
 @json_option
@@ -31,13 +37,10 @@ def command(
     target: Path | None,
     compare: tuple[Path, ...],
     gates: Gates,
-    report: Path | None,
-    condition: str | None,
-    illuminant: str | None,
-    rgb_scale: int | None,
     as_json: bool,
+    **options: Any,
 ) -> None:
-    """Report a profile's colour error.
+    """Report a profile's colour error, and its likely cause.
 
     TEST_FILE holds readings that the profile was not built from. Without one, a lattreg profile is cross-validated on
     the measurements inside it.
@@ -53,28 +56,16 @@ def command(
     if target and compare:
         raise click.UsageError("a verification print measures one profile only; leave out --target to compare")
 
-    from lattreg_cli.quality.assessment import Readings, assess_embedded, assess_on_test, assess_print
-    from lattreg_cli.quality.summary import Summary
-    from lattreg_cli.quality.text import as_text
-
-    profile, readings = printer_profile(profile_path), Readings(test_files, condition, illuminant, rgb_scale)
-    inputs = [Path(profile.name), *test_files, *compare, *filter(None, [target])]
-    if report:
-        check_output(report, inputs)
-    if target:
-        assessment = assess_print(profile, readings, target)
-    elif test_files:
-        assessment = assess_on_test(profile, readings, [printer_profile(path) for path in compare])
-    else:
-        assessment = assess_embedded(profile)
-
-    summary = Summary.of(assessment, gates)
-    for message in (*summary.notes, *assessment.misreads.messages):
-        say(message)
-    if report:
-        from lattreg_cli.quality.report import write_report
-
-        write_report(report, summary, summary.failures, inputs)
-        say(f"Wrote {report}")
-    show_result(as_json, summary.as_data() | {"report": report}, as_text(summary))
-    exit_if_failed(summary.failures)
+    failures = []
+    try:
+        result = lattreg_cli.evaluate(
+            profile_path, *test_files, target=target, compare=compare, **asdict(gates), **options
+        )
+    except lattreg_cli.CheckFailed as failed:
+        result, failures = failed.result, failed.failures
+    for note in result.notes:
+        say(note)
+    if result.report:
+        say(f"Wrote {result.report}")
+    show_result(as_json, result.as_data(), str(result))
+    exit_if_failed(failures)

@@ -11,7 +11,6 @@ from lattreg_cli.quality.report.chart_map import chart_map
 from lattreg_cli.quality.report.overlay import overlay_of
 from lattreg_cli.quality.report.page import write_page
 from lattreg_cli.quality.report.plots import Axis, Plot, histogram, round_ticks
-from lattreg_cli.quality.report.verdict import give_verdict
 from lattreg_cli.quality.summary import Summary, contest_lines, format_lab, trait_rows, worst_patches
 from lattreg_cli.quality.traits import GrayCast, black_lightness
 from lattreg_cli.transform.cms import from_lab
@@ -27,7 +26,7 @@ def write_report(output: Output, summary: Summary, failures: Sequence[str]) -> N
         files=[*summary.assessment.misreads.chart.files, *(profile.name for profile in profiles)],
         summary=summary,
         evaluation=evaluation,
-        verdict=give_verdict(summary, failures),
+        verdict=summary.verdict(failures),
         traits=[trait_rows(scored) for scored in summary.profiles],
         contests=[contest_lines(scored) for scored in summary.profiles],
         worst=worst_patches(evaluation),

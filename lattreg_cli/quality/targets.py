@@ -4,15 +4,15 @@ from dataclasses import replace
 
 import numpy as np
 
+from lattreg_cli.cube import SAME_RGB, distinct_rgb
 from lattreg_cli.errors import InputError
 from lattreg_cli.icc.container import Profile
 from lattreg_cli.measurements import Patches
 from lattreg_cli.quality.differences import Differences
 from lattreg_cli.quality.evaluation import Evaluation, StandIn, chosen_rgb, predicted
-from lattreg_cli.quality.independence import SAME_RGB, nearest_rgb
+from lattreg_cli.quality.fairness import nearest_rgb
 
-_LEAST_MATCH = 0.9
-_PADDING_ID = "0"  # printtarg fills the last strip with these
+_LEAST_MATCH = 0.9  # the share of the RGB values that must agree
 
 
 def check_chart_is_of(profile: Profile, training: Patches | None, targets: Patches) -> None:
@@ -34,19 +34,19 @@ def check_chart_is_of(profile: Profile, training: Patches | None, targets: Patch
 
 def check_readings_are_of(targets: Patches, readings: Patches) -> None:
     # Charts are padded with white, which every verification chart has, so the distinct colours decide.
-    found = nearest_rgb(np.unique(readings.rgb, axis=0), targets.rgb)[1]
+    found = nearest_rgb(distinct_rgb(readings.rgb)[0], targets.rgb)[1]
     if found.mean() < _LEAST_MATCH:
         problem = f"is not a reading of {targets.files[0]}: {np.sum(~found)} of its RGB values are not on that chart"
-        raise InputError(f"{problem}; give the readings of the verification print", ", ".join(readings.files))
-    if found.sum() < (count := len(np.unique(targets.rgb, axis=0))) / 2:
+        raise InputError(f"{problem}; give the readings of the verification print", ", ".join(readings.files) or None)
+    if found.sum() < (count := len(distinct_rgb(targets.rgb)[0])) / 2:
         problem = f"has readings for only {found.sum()} of the {count} patches of {targets.files[0]}"
-        raise InputError(f"{problem}; measure the rest, and give all the files", ", ".join(readings.files))
+        raise InputError(f"{problem}; measure the rest, and give all the files", ", ".join(readings.files) or None)
 
 
 def against_targets(profile: Profile, readings: Patches, targets: Patches, stand_in: StandIn) -> Evaluation:
     """Readings find their targets by RGB, so they may come in any order and under any IDs."""
     target, found = nearest_rgb(readings.rgb, targets.rgb)
-    padding = np.array([name == _PADDING_ID for name in readings.ids]) & (readings.rgb.min(axis=1) == 1)
+    padding = readings.is_padding & readings.is_white
     rows = np.flatnonzero(found & ~padding)
     patches, target = readings.take(rows), target[rows]
     if not any(origin.id for origin in patches.origins):  # then the chart's IDs find a patch sooner than row numbers

@@ -1,0 +1,68 @@
+"""A fair test: it leaves out the patches that a profile was built from, and no profile is its own judge."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from lattreg_cli.arrays import Array, Indices, Mask
+from lattreg_cli.color import delta_e76
+from lattreg_cli.cube import SAME_RGB, distinct_rgb
+from lattreg_cli.measurements import Patches
+from lattreg_cli.model.printer import fit_printer_model
+from lattreg_cli.profiling.coverage import spans_cube
+from lattreg_cli.quality.evaluation import StandIn
+
+SAME_READING = 0.05  # ΔE76; covers rounding to two decimals, and two programs' sums over one spectrum
+USUAL_OVERLAP = 0.1  # any two charts share their corners and some grays
+FEWEST_NEW = 20  # patches that make a test of their own
+FEWEST_COLOURS = 20  # for a model that stands in for the printer
+_LEAST_SPREAD = 0.08  # standard deviation of the RGB values along their thinnest direction; the full cube has 0.29
+_MOST_UNEXPLAINED = 0.4  # held-out error, as a share of the colours' spread
+_LEAST_COLOUR_SPREAD = 1.0  # median ΔE76 of the readings from their mean
+
+
+@dataclass(frozen=True)
+class Overlap:
+    kind: Literal["test", "repeat", "training"]  # new colours; the same chart read again; the same readings
+    usable: Indices  # the patches to score
+
+
+def nearest_rgb(rgb: Array, among: Array) -> tuple[Indices, Mask]:
+    """For each RGB, the nearest of `among`, and whether it is the same one."""
+    gap, index = KDTree(among).query(rgb, p=np.inf)
+    return index, gap <= SAME_RGB
+
+
+def find_overlap(test: Patches, trainings: Sequence[Patches]) -> Overlap:
+    seen, copied = np.zeros((2, len(test)), dtype=bool)
+    for training in trainings:
+        seen |= nearest_rgb(test.rgb, training.rgb)[1]
+        copied |= KDTree(_in_tolerances(training)).query(_in_tolerances(test), p=np.inf)[0] <= 1
+    if seen.mean() <= USUAL_OVERLAP:
+        return Overlap("test", np.flatnonzero(~copied))
+    new = np.flatnonzero(~seen)
+    if len(new) >= max(FEWEST_NEW, USUAL_OVERLAP * len(test)):  # more than the misreads that a build leaves out
+        return Overlap("test", new)
+    if copied.mean() > 0.5:
+        return Overlap("training", np.arange(len(test)))
+    return Overlap("repeat" if seen.mean() > 0.5 else "test", np.flatnonzero(~copied))
+
+
+def _in_tolerances(patches: Patches) -> Array:
+    return np.hstack([patches.rgb / SAME_RGB, patches.lab / SAME_READING])
+
+
+def fit_stand_in(patches: Patches) -> StandIn:
+    colours = distinct_rgb(patches.rgb)[0]
+    if len(colours) < FEWEST_COLOURS or np.linalg.eigvalsh(np.cov(colours.T))[0] < _LEAST_SPREAD**2:
+        return StandIn(None)
+    model = fit_printer_model(patches.rgb, patches.lab)
+    spread = np.median(delta_e76(patches.lab, patches.lab.mean(axis=0)))
+    unexplained = np.median(delta_e76(model.held_out, patches.lab))
+    # Readings that make no sense give a flat model, on which every profile would seem to print well.
+    if spread < _LEAST_COLOUR_SPREAD or unexplained > _MOST_UNEXPLAINED * spread:
+        return StandIn(None)
+    return StandIn(model.predict, spans_cube(patches))
