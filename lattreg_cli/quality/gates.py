@@ -22,7 +22,7 @@ class Gates:
 
     def __post_init__(self) -> None:
         for name, limit in asdict(self).items():
-            if limit is not None and not (isinstance(limit, Real) and 0 <= limit < inf):
+            if limit is not None and not (isinstance(limit, Real) and 0 <= float(limit) < inf):
                 raise InputError(f"{name} is {limit!r}, which is no colour difference; give a number such as 1.5")
 
     def __bool__(self) -> bool:
