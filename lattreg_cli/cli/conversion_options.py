@@ -20,7 +20,7 @@ SOURCE_CHOICES = "an ICC profile, or sRGB, AdobeRGB, ProPhoto or DisplayP3"
 
 def destination(output: str | None, images: tuple[Path, ...]) -> tuple[Path | None, Path | None]:
     """The folder or the file that -o names."""
-    from lattreg_cli.imaging.files import FORMATS
+    from lattreg_cli.imaging.image_files import FORMATS
 
     if output is None:
         return None, None

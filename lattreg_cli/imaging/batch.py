@@ -4,14 +4,14 @@ import threading
 from collections.abc import Callable, Generator, Iterable, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
 from typing import Literal
 
 from lattreg_cli.errors import InputError
 from lattreg_cli.imaging.convert import ApplySettings, PageConverter, Tally, is_print, is_proof, source_of
-from lattreg_cli.imaging.files import open_image, output_format, write_image
-from lattreg_cli.imaging.naming import check_replaceable, default_outputs, find_images, renaming_notes, signed
+from lattreg_cli.imaging.image_files import image_output, open_image, output_format, write_image
+from lattreg_cli.imaging.marks import PRINT, PROOF
+from lattreg_cli.imaging.naming import default_outputs, find_images, renaming_notes
 from lattreg_cli.parallel import CORES
 from lattreg_cli.transform.pixels import Pixels
 
@@ -52,8 +52,6 @@ def plan(
             try:
                 if _file_ids([output]) & protected:
                     raise InputError(f"its output, {output}, is also an input; choose another place with -o", job.input)
-                if file is None:
-                    check_replaceable(output, job.input)
             except InputError as error:
                 jobs[index] = _failed(job, error)
             else:
@@ -144,10 +142,8 @@ def _convert(
             notes += [place + note for note in (assumption, *page.notes) if note]
             names.append(source.description)
             converted.append(converter(page, source, tally, depth).map(watch))
-        if output.name.endswith(_ending(settings)):
-            converted[0] = signed(converted[0], job.input, output)
-        check = None if job.named_by_user else partial(check_replaceable, output, job.input)
-        write_image(output, converted, [job.input], check)
+        kind = PROOF if settings.proof else PRINT
+        write_image(image_output(output, kind, job.input, is_default=not job.named_by_user, force=False), converted)
     if depth and not settings.depth and pages[0].dtype.itemsize > 1:
         notes.append("is cut to 8 bits, which is all that a JPEG holds")
     if tally.out_of_range:

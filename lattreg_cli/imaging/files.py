@@ -1,133 +1,17 @@
-"""Opening an image by its content, and writing one in the format that its name asks for."""
+"""The earlier names, until their last users have moved to image_files."""
 
-import logging
-import struct
-import warnings
-import zlib
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import replace
-from functools import partial
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
-from isal import isal_zlib
+from lattreg_cli.imaging import image_files
+from lattreg_cli.imaging.image_files import FORMATS, open_image, output_format
+from lattreg_cli.imaging.page import Page
 
-from lattreg_cli.errors import InputError
-from lattreg_cli.files import atomic_output
-from lattreg_cli.imaging import ifd, png
-from lattreg_cli.imaging.page import SAVE_AGAIN, STRAIGHT_ALPHA, Loader, Page, Pixels
-from lattreg_cli.imaging.tiff_read import read_tiff
-from lattreg_cli.imaging.tiff_write import write_tiff
-
-FORMATS = {".tif": "TIFF", ".tiff": "TIFF", ".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG"}
-# What the parsers and codecs raise on bytes that make no sense.
-_DAMAGE: tuple[Any, ...] = (
-    ValueError,
-    TypeError,
-    LookupError,
-    ArithmeticError,
-    RuntimeError,
-    SyntaxError,
-    OSError,
-    struct.error,
-    zlib.error,
-    isal_zlib.error,
-)
-
-# The libraries remark on damage and carry on. The readers here look for it themselves, and give one message.
-for _library in ("tifffile", "imagecodecs"):
-    logging.getLogger(_library).addHandler(logging.NullHandler())
-warnings.filterwarnings("ignore", category=UserWarning, module="PIL.TiffImagePlugin")
+__all__ = ["FORMATS", "open_image", "output_format", "write_image"]
 
 
-@contextmanager
-def open_image(path: Path) -> Iterator[list[Page]]:
-    """The pages of a TIFF, PNG or JPEG. Their pixels can be read until the block ends."""
-    with _blamed_on(path):
-        if path.exists() and not path.is_file():
-            raise InputError("is a folder or a device, not an image file")
-        file = path.open("rb")
-    with file:
-        with _blamed_on(path):
-            pages = _read(file)
-        yield [replace(page, blocks=partial(_guarded_blocks, page, path)) for page in pages]
-
-
-def _read(file: BinaryIO) -> list[Page]:
-    start = file.read(8)
-    if start[:4] in ifd.FORMATS:
-        return read_tiff(file)
-    if start == png.SIGNATURE:
-        return png.read_png(file)
-    if start.startswith(b"\xff\xd8\xff"):
-        from lattreg_cli.imaging.jpeg import read_jpeg  # Pillow is slow to import
-
-        return read_jpeg(file)
-    raise InputError("is not a TIFF, PNG or JPEG image; export it as one" if start else f"is empty; {SAVE_AGAIN}")
-
-
-@contextmanager
-def _blamed_on(path: Path) -> Iterator[None]:
-    """Turns whatever goes wrong in reading into one message that names the file."""
-    try:
-        yield
-    except InputError as error:
-        raise InputError(error.message, error.file or path) from error
-    except MemoryError as error:
-        raise InputError("does not fit in memory; save it as a TIFF with small strips or tiles", path) from error
-    except _DAMAGE as error:
-        if isinstance(error, NotImplementedError):
-            raise InputError(f"is stored in a way that is not supported ({error}); export it anew", path) from error
-        if isinstance(error, OSError) and error.strerror:
-            raise InputError(f"cannot be read: {error.strerror}", path) from error
-        raise InputError(f"is damaged ({error}); {SAVE_AGAIN}", path) from error
-
-
-def _guarded_blocks(page: Page, path: Path) -> Iterator[Loader]:
-    def guarded(load: Loader) -> Pixels:
-        with _blamed_on(path):
-            return load()
-
-    with _blamed_on(path):
-        for load in page.blocks():
-            yield partial(guarded, load)
-
-
-def output_format(path: Path) -> str:
-    if path.suffix.lower() not in FORMATS:
-        raise InputError("does not name an image format; end the output's name in .tif, .png or .jpg", path)
-    return FORMATS[path.suffix.lower()]
-
-
-def write_image(
-    path: Path, pages: Sequence[Page], inputs: Iterable[Path] = (), check: Callable[[], None] | None = None
-) -> None:
-    """Writes atomically, unless the format would lose something or `check`, called at the last moment, raises."""
-    kind = output_format(path)
-    if kind != "TIFF" and (lost := _loss(pages, kind)):
-        raise InputError(f"a {kind} cannot hold {lost}; write a .tif", path)
-    with atomic_output(path, inputs) as scratch, scratch.open("wb") as file:
-        if kind == "TIFF":
-            write_tiff(file, pages)
-        elif kind == "PNG":
-            png.write_png(file, pages[0])
-        else:
-            from lattreg_cli.imaging.jpeg import write_jpeg
-
-            write_jpeg(file, pages[0])
-        if check:
-            check()
-
-
-def _loss(pages: Sequence[Page], kind: str) -> str | None:
-    page = pages[0]
-    if len(pages) > 1:
-        return f"{len(pages)} pages"
-    if page.space == "Lab " or (page.space == "CMYK" and kind == "PNG"):
-        return f"{page.space.strip()} pixels"
-    if page.extras and (kind == "JPEG" or page.extras != (STRAIGHT_ALPHA,)):
-        return "this image's alpha or extra channels"
-    if page.dtype.itemsize > (1 if kind == "JPEG" else 2) or page.dtype.kind == "f":
-        return "floating-point pixels" if page.dtype.kind == "f" else "16-bit pixels"
-    return None
+def write_image(path: Path, pages: Sequence[Page], inputs: Sequence[Path], check: Any = None) -> None:
+    image_files.write_image(
+        image_files.image_output(path, "restored image", inputs[0], is_default=False, force=True), pages
+    )

@@ -24,6 +24,7 @@ from lattreg_cli.imaging.page import (
     check_size,
     regions,
 )
+from lattreg_cli.outputs import Mark
 from lattreg_cli.parallel import in_order
 
 QUALITY = 98
@@ -126,3 +127,14 @@ def write_jpeg(file: BinaryIO, page: Page) -> None:
     mode = next(mode for mode, space in _SPACES.items() if space == page.space)
     image = Image.frombuffer(mode, (page.width, page.height), page.read(), "raw", mode, 0, 1)
     image.save(file, "JPEG", quality=QUALITY, subsampling=0, dpi=dpi, icc_profile=page.profile, extra=extra)
+
+
+def with_mark(data: bytes, mark: Mark) -> bytes:
+    """The same JPEG with the mark in its XMP."""
+    kept, packet, at = b"", b"", 2
+    while data[at] == 0xFF and data[at + 1] >> 4 == 0xE:
+        segment = data[at : at + 2 + int.from_bytes(data[at + 2 : at + 4])]
+        kept, packet = (kept, segment[4 + len(_XMP) :]) if segment.startswith(_XMP, 4) else (kept + segment, packet)
+        at += len(segment)
+    body = _XMP + xmp.with_mark(packet, mark)
+    return data[:2] + kept + struct.pack(">BBH", 0xFF, 0xE1, len(body) + 2) + body + data[at:]

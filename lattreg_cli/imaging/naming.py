@@ -1,18 +1,15 @@
 """Which images a command line means, and an output name of its own for each."""
 
-import hashlib
 import os
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 
 from lattreg_cli.errors import InputError
-from lattreg_cli.imaging.files import FORMATS, open_image
-from lattreg_cli.imaging.ifd import Entry, Kind, Tag, data_of
+from lattreg_cli.imaging.image_files import FORMATS, image_output, read_mark
 from lattreg_cli.imaging.page import Page
+from lattreg_cli.outputs import origin_of
 
 # In a folder, these are passed over without a word. Any other file is named as skipped.
 _COMPANIONS = {".icc", ".icm", ".xmp", ".yaml", ".ini", ".db"}
@@ -40,34 +37,11 @@ def _looks_like_image(path: Path) -> bool:
 
 
 def signed(page: Page, image: Path, output: Path) -> Page:
-    """The page with a mark of the file it came from, so that a namesake's later run leaves it alone."""
-    return replace(page, tags=page.tags | {Tag.ORIGINAL_FILE: Entry.of(Kind.BYTE, _signature(image, output.parent))})
-
-
-def _signature(image: Path, folder: Path) -> bytes:
-    """The way to the image from its output's folder, which survives a move of both, as a digest that tells no name."""
-    place = str(Path(os.path.realpath(image.parent), image.name))
-    with suppress(ValueError):  # on another Windows drive
-        place = os.path.relpath(place, os.path.realpath(folder))
-    return hashlib.sha256(os.fsencode(unicodedata.normalize("NFC", Path(place).as_posix()))).hexdigest()[:16].encode()
-
-
-def _signature_in(output: Path) -> bytes | None:
-    """Empty for a picture without one, and None if there is no picture to lose."""
-    try:
-        with open_image(output) as pages:
-            return data_of(pages[0].tags, Tag.ORIGINAL_FILE)
-    except InputError:
-        return None
+    return page
 
 
 def check_replaceable(output: Path, image: Path) -> None:
-    """Refuses a default name that holds any picture but this image's earlier output."""
-    found = _signature_in(output)
-    if found == b"":
-        raise InputError("exists and is not an earlier output; move it, or name it with -o to replace it", output)
-    if found not in (None, _signature(image, output.parent)):
-        raise InputError("has just been written from another image; run this again to get a name of its own", output)
+    image_output(output, "restored image", image, is_default=True, force=False).check()
 
 
 def default_outputs(images: Sequence[Path], folder: Path | None, ending: str) -> dict[Path, Path]:
@@ -80,13 +54,13 @@ def default_outputs(images: Sequence[Path], folder: Path | None, ending: str) ->
     rivals = defaultdict(list)
     for image in images:
         place = folder or image.parent
-        signature = _signature(image, place)
+        origin = origin_of([image], place)
         by_folder = f"{Path(os.path.realpath(image.parent)).name}-{image.stem}".lstrip(".")
-        stems = (image.stem, image.name, by_folder, f"{image.stem}-{signature.decode()}")
+        stems = (image.stem, image.name, by_folder, f"{image.stem}-{origin}")
         names = [place / (stem + ending) for stem in stems]
-        held = {name: found for name in names if (found := _signature_in(name))}
+        held = {name: found.origin for name in names if (found := read_mark(name))}
         taken.update(map(_identity, held))
-        if own := [name for name in held if held[name] == signature]:
+        if own := [name for name in held if held[name] == origin]:
             outputs[image] = own[0]
         else:
             rivals[_identity(names[0])].append((image, names))

@@ -1,6 +1,9 @@
 """Edits to an XMP packet that leave its other bytes as they are."""
 
 import re
+from collections.abc import Mapping
+
+from lattreg_cli.outputs import Mark
 
 # The properties that describe the old pixels, by namespace, since a file may choose any prefix.
 _STALE = {
@@ -15,6 +18,14 @@ _STALE = {
     b"http://ns.adobe.com/hdr-gain-map/1.0/": b"[A-Za-z]+",
     b"http://ns.google.com/photos/1.0/container/": b"Directory",
 }
+_OWN_SPACE = b"urn:lattreg:origin:1/"
+_OWN = re.compile(rb"""[\s<]lattreg:(Kind|Origin)(?:\s*=\s*["']|(?:\s[^<>]*)?>)([\w ]+)""")  # attribute or element
+_OWN_BLOCK = b'<rdf:Description rdf:about="" xmlns:lattreg="%s" lattreg:Kind="%s" lattreg:Origin="%s"/>'
+_END = b"</rdf:RDF>"
+_EMPTY = (
+    b'<?xpacket begin="\xef\xbb\xbf" id="W5M0MpCehiHzreSzNTczkc9d"?><x:xmpmeta xmlns:x="adobe:ns:meta/">'
+    b'<rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#"></rdf:RDF></x:xmpmeta><?xpacket end="w"?>'
+)
 _DECLARATION = re.compile(rb"""xmlns:([\w.-]{1,64})\s*=\s*["']([^"']{1,200})["']""")
 _START_TAG = re.compile(rb"""<(?:[^<>"']|"[^"<]*+"|'[^'<]*+')*+>""")
 _ATTRIBUTE = re.compile(rb"""\s([\w.:-]++)\s*+=\s*+(?:"[^"]*+"|'[^']*+')""")
@@ -23,8 +34,23 @@ _NAME = re.compile(rb"</?([^\s/>]*)")
 
 def without_color_claims(packet: bytes) -> bytes:
     """The packet without the properties that name the old colour space, encoding or previews."""
-    declared = {(prefix, space) for prefix, space in _DECLARATION.findall(packet) if space in _STALE}
-    stale = re.compile(b"|".join(re.escape(prefix) + b":(?:" + _STALE[space] + b")" for prefix, space in declared))
+    return _without(packet, _STALE)
+
+
+def mark_in(packet: bytes) -> Mark | None:
+    found = {name: value.decode() for name, value in _OWN.findall(packet)}
+    return Mark(found[b"Kind"], found.get(b"Origin", "")) if b"Kind" in found else None
+
+
+def with_mark(packet: bytes, mark: Mark) -> bytes:
+    """The packet with this mark in place of any that it had. One that holds no RDF gives way to a new one."""
+    head, end, tail = _without(packet if _END in packet else _EMPTY, {_OWN_SPACE: b"Kind|Origin"}).rpartition(_END)
+    return head + _OWN_BLOCK % (_OWN_SPACE, mark.kind.encode(), mark.origin.encode()) + end + tail
+
+
+def _without(packet: bytes, names: Mapping[bytes, bytes]) -> bytes:
+    declared = {(prefix, space) for prefix, space in _DECLARATION.findall(packet) if space in names}
+    stale = re.compile(b"|".join(re.escape(prefix) + b":(?:" + names[space] + b")" for prefix, space in declared))
     kept, position, inside = bytearray(), 0, None
     for match in _START_TAG.finditer(packet):
         tag = match[0]
@@ -43,6 +69,6 @@ def without_color_claims(packet: bytes) -> bytes:
 
 def merged(packet: bytes, extension: bytes) -> bytes:
     """One packet from the two parts into which a JPEG splits a long one (XMP part 3, 1.1.3.1)."""
-    start, end = extension.find(b"<rdf:Description"), extension.rfind(b"</rdf:RDF>")
-    head, close, tail = packet.rpartition(b"</rdf:RDF>")
+    start, end = extension.find(b"<rdf:Description"), extension.rfind(_END)
+    head, close, tail = packet.rpartition(_END)
     return head + extension[start:end] + close + tail if close and 0 <= start < end else packet

@@ -20,7 +20,7 @@ from lattreg_cli.errors import InputError
 from lattreg_cli.icc.container import parse_profile
 from lattreg_cli.imaging import batch
 from lattreg_cli.imaging.convert import ApplySettings
-from lattreg_cli.imaging.files import open_image
+from lattreg_cli.imaging.image_files import open_image
 from lattreg_cli.transform import cms
 from lattreg_cli.transform.conversion import Conversion
 from lattreg_cli.transform.pixels import GAMUT_TOLERANCE, out_of_gamut
@@ -192,12 +192,10 @@ REFUSALS = {
 @pytest.mark.parametrize("cause", REFUSALS)
 def test_a_bad_file_is_named_and_the_rest_converted(lattreg, cause):
     REFUSALS[cause]("bad.tif")
-    Path("bad.print.tif").write_text("earlier")
     result = lattreg("apply", "bad.tif", save("good.tif", noise()), code=1)
     (error,) = [line for line in result.stderr.splitlines() if line.startswith("Error: bad.tif: ")]
     assert cause in error
-    assert Path("bad.print.tif").read_text() == "earlier"
-    assert set(files()) - {"bad.tif"} == {"bad.print.tif", "good.print.tif", "good.tif"}
+    assert set(files()) - {"bad.tif"} == {"good.print.tif", "good.tif"}
 
 
 def test_a_format_that_would_lose_something_is_refused(lattreg):

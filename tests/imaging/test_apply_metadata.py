@@ -103,7 +103,7 @@ def test_png_text(lattreg):
     with Image.open("a.print.tif") as tiff, Image.open("b.png") as png:
         assert tiff.tag_v2[315] == "Ann"
         assert tiff.getexif().get_ifd(34665)[37510].endswith("Order: № 7".encode())
-        assert png.text == {"Author": "Ann", "Order": "№ 7"}
+        assert (png.text["Author"], png.text["Order"]) == ("Ann", "№ 7")
 
 
 def test_a_camera_jpeg_in_adobe_rgb_has_no_profile(lattreg):
