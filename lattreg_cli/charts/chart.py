@@ -6,7 +6,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lattreg_cli.arrays import Array
-from lattreg_cli.charts.sizes import PAPERS
 from lattreg_cli.color import delta_e76
 from lattreg_cli.transform.cms import to_lab
 from lattreg_cli.transform.spaces import built_in
@@ -14,6 +13,7 @@ from lattreg_cli.transform.spaces import built_in
 Codes = NDArray[np.int64]  # (n, 3) RGB on 0-255
 
 LEAST_CONTRAST = 25.0  # ΔE76 between neighbours
+_COMMON_STRIP_LENGTHS = (20, 29)  # on A4, Letter and Legal; on A3
 _TRIES = 200
 
 
@@ -33,13 +33,14 @@ def likely_lab(codes: Codes) -> Array:
 
 
 def shuffled(codes: Codes) -> NDArray[np.intp]:
-    """A random order in which each patch is unlike those beside, above and below it, on every size of paper.
+    """A random order in which each patch is unlike those beside it and, on the commonest pages, above and below it.
 
-    Then a reading that is out of place is far from the right one, and shows.
+    Then a reading that is out of place is far from the right one, and shows. The order is the same on every page
+    size, so that a chart's list serves for any print of it.
     """
     random, lab = np.random.default_rng(len(codes)), likely_lab(codes)
     order = random.permutation(len(codes))
-    steps = np.outer([1, -1], sorted({1, *(paper.strip_length for paper in PAPERS.values())})).ravel()
+    steps = np.outer([1, -1], [1, *_COMMON_STRIP_LENGTHS]).ravel()
 
     def stands_out(place: int) -> bool:
         around = place + steps

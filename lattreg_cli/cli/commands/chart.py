@@ -1,18 +1,28 @@
 """`lattreg chart`: the patches to print and measure."""
 
-import os
 import shlex
 from dataclasses import asdict
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 from click.core import ParameterSource
 
-from lattreg_cli.charts import sizes
-from lattreg_cli.cli.options import config_option, json_option, printer_profile, profile_option
+import lattreg_cli
+from lattreg_cli.charts.choices import COUNTS, INSTRUMENTS, PAGE_SIZES, ChoiceError, page_size
+from lattreg_cli.cli.options import config_option, force_option, json_option, profile_option
 from lattreg_cli.cli.output import say, show_result
 
-_SUFFIXES = (".csv", ".txt", ".ti1", ".tif", ".tiff")
+if TYPE_CHECKING:
+    from lattreg_cli.api.chart import MadeChart
+    from lattreg_cli.charts.writing import ChartFiles
+
+
+def _page_size_name(text: str) -> str:
+    try:
+        return page_size(text).name
+    except ChoiceError as error:
+        raise click.BadParameter(str(error)) from error
 
 
 @click.command("chart")
@@ -21,71 +31,70 @@ _SUFFIXES = (".csv", ".txt", ".ti1", ".tif", ".tiff")
     "--patches",
     type=int,
     metavar="N",
-    help=f"How many patches.  [default: {sizes.DEFAULT_PATCHES}; {sizes.DEFAULT_VERIFICATION_PATCHES} with --verify]",
+    help=f"How many patches.  [default: {COUNTS['profiling'].usual}; {COUNTS['verify'].usual} with --verify]",
 )
 @click.option("-o", "--output", metavar="NAME", help="What to call the files.  [default: chart; verify with --verify]")
 @click.option(
     "--paper",
-    type=click.Choice(list(sizes.PAPERS), case_sensitive=False),
-    metavar="|".join(sizes.PAPERS),
+    type=_page_size_name,
+    metavar="SIZE",
     default="A4",
     show_default=True,
-    help="Page size.",
+    help=f"Page size: {', '.join(size.name for size in PAGE_SIZES)}, or WIDTHxHEIGHT in mm.",
+)
+@click.option(
+    "--instrument",
+    type=click.Choice(list(INSTRUMENTS), case_sensitive=False),
+    help="Lay the pages out for this strip reader, and write NAME.ti2 for chartread. Needs ArgyllCMS.",
 )
 @click.option("--verify", is_flag=True, help="Make a test of a profile: known colours, converted through it.")
 @profile_option
+@force_option
 @config_option
 @json_option
-def command(
-    patches: int | None, output: str | None, paper: str, verify: bool, profile_path: Path | None, as_json: bool
-) -> None:
+def command(output: str | None, verify: bool, profile_path: Path | None, as_json: bool, **options: Any) -> None:
     """Make a chart to print and measure.
 
     Writes TIFF pages with NAME.csv to fill in, NAME.txt for i1Profiler and NAME.ti1 for ArgyllCMS.
 
     \b
-      lattreg chart --patches 500 -o glossy
+      lattreg chart --patches 500 --instrument i1pro -o glossy
       lattreg chart --verify -p glossy.icc -o check
     """
-    from lattreg_cli.charts.writing import write_chart
-    from lattreg_cli.measurements.patches import MAX_PATCHES
-
     if not verify and click.get_current_context().get_parameter_source("profile_path") is ParameterSource.COMMANDLINE:
         raise click.UsageError("-p is for a verification chart; add --verify, or leave it out for a profiling chart")
-    if patches is None:
-        patches = sizes.DEFAULT_VERIFICATION_PATCHES if verify else sizes.DEFAULT_PATCHES
-    fewest = sizes.FEWEST_VERIFICATION_PATCHES if verify else sizes.FEWEST_PATCHES
-    if not fewest <= patches <= MAX_PATCHES:
-        raise click.BadParameter(f"{patches} is not from {fewest} to {MAX_PATCHES}", param_hint="--patches")
+    try:
+        chart = lattreg_cli.make_chart(output=output or ".", verify=verify and (profile_path or True), **options)
+    except ChoiceError as error:
+        raise click.UsageError(str(error)) from error
 
-    if verify:
-        from lattreg_cli.charts.verification import verification_chart
+    steps = _next_steps(chart, chart.files)
+    data = {"patches": chart.patches, "paper": chart.paper, "verify": verify, "kind": chart.kind}
+    data |= {"instrument": chart.instrument, **asdict(chart.files), "next": steps}
+    show_result(as_json, data, _listing(chart, chart.files))
+    measure = "Print it and let it dry" if chart.instrument else "Print it, let it dry and measure it"
+    say("\n  ".join([f"{measure}. Then:", *map(shlex.join, steps)]))
 
-        profile = printer_profile(profile_path)
-        chart = verification_chart(profile, patches)
-    else:
-        from lattreg_cli.charts.patch_set import profiling_chart
 
-        chart = profiling_chart(patches)
-    files = write_chart(chart, sizes.PAPERS[paper], _name(output, "verify" if verify else "chart"))
-
-    uses = dict.fromkeys(files.pages, f"{paper} page, to print with colour management off") | {
-        files.csv: f"the {patches} patches, with L, a and b to fill in",
+def _listing(chart: "MadeChart", files: "ChartFiles") -> str:
+    uses = dict.fromkeys(files.pages, f"{chart.paper} page, to print at 100% with colour management off")
+    if files.ti2:
+        uses[files.ti2] = "the pages' layout, for ArgyllCMS's chartread"
+    uses |= {
+        files.csv: f"the {chart.patches} patches, with L, a and b to fill in",
         files.txt: "the same for i1Profiler",
-        files.ti1: "the same for ArgyllCMS's printtarg",
+        files.ti1: "the same for ArgyllCMS",
     }
     width = max(len(str(path)) for path in uses)
-    listing = "\n".join(f"{click.format_filename(path):<{width}}  {use}" for path, use in uses.items())
-    show_result(as_json, {"patches": patches, "paper": paper, "verify": verify} | asdict(files), listing)
-    following = (
-        ["evaluate", "READINGS", "--target", str(files.csv), "-p", profile.name] if verify else ["profile", "READINGS"]
-    )
-    say(f"Print it, let it dry and measure it. Then: lattreg {shlex.join(following)}")
+    return "\n".join(f"{click.format_filename(path):<{width}}  {use}" for path, use in uses.items())
 
 
-def _name(output: str | None, default: str) -> Path:
-    """The files' path without a suffix. A folder gets the default name."""
-    path = Path(output or ".")
-    if path.name in ("", "..") or (output or "").endswith(("/", os.sep)):
-        return path / default
-    return path.with_suffix("") if path.suffix.lower() in _SUFFIXES else path
+def _next_steps(chart: "MadeChart", files: "ChartFiles") -> list[list[str]]:
+    """The commands that follow the printing, each as its words."""
+    name = str(files.csv.with_suffix(""))
+    readings = f"{name}.ti3" if files.ti2 else "READINGS"
+    if chart.kind == "verify":
+        last = ["evaluate", readings, "--target", str(files.csv), "-p", *chart.profiles]
+    else:
+        last = ["profile", readings]
+    return [*[["chartread", name]] * bool(files.ti2), ["lattreg", *last]]
