@@ -93,7 +93,7 @@ def test_the_three_lists_agree(lattreg):
 
 @pytest.mark.parametrize(
     "instrument, options",
-    [("i1pro", "-ii1 -p127x177.8"), ("i1pro3plus", "-i3p -p127x177.8"), ("colormunki", "-iCM -p111x177.8")],,
+    [("i1pro", "-ii1 -p127x177.8"), ("i1pro3plus", "-i3p -p127x177.8"), ("colormunki", "-iCM -p111x177.8")],
 )
 def test_a_strip_readers_pages_are_printtargs_beside_a_legend(lattreg, program, instrument, options):
     printtarg = program("printtarg")
