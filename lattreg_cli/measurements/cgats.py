@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from urllib.parse import quote
 
 from lattreg_cli.errors import InputError
 from lattreg_cli.measurements.delimited import split_cells
@@ -64,6 +65,14 @@ def read_cgats(text: str, file: str) -> list[Table]:
             raise InputError(f"{limit}; check that it is the right file", file, number)
     if not tables or "NUMBER_OF_SETS" in fresh:
         raise InputError(f"ends before BEGIN_DATA, so it is cut short; {_EXPORT_AGAIN}", file, numbered[-1][0])
+    # What follows the last table, or is a comment inside one, can only be about the readings above it.
+    said = {statement.line for table in tables for statement in table.statements}
+    comments = [Statement(line, number) for number, line in numbered if line.lstrip().startswith("#")]
+    closing = [statement for group in fresh.values() for statement in group]
+    last = tables[-1]
+    last.statements.extend(
+        s for s in dict.fromkeys(comments + closing) if s.line not in said and (s.line or 0) > (last.header_line or 0)
+    )
     return tables
 
 
@@ -198,6 +207,8 @@ def to_cgats(patches: Patches) -> str:
     keywords = {"ORIGINATOR": "lattreg", "RGB_SCALE": "255", "ILLUMINATION_NAME": "D50", "OBSERVER_ANGLE": "2"}
     if patches.condition:
         keywords["MEASUREMENT_CONDITION"] = patches.condition
-    if patches.illuminant != "D50":
-        keywords["ADAPTED_FROM"] = patches.illuminant
+    if not patches.light.is_d50:
+        keywords["ADAPTED_FROM"] = quote(patches.illuminant, safe=" ")
+    if patches.light.uv is not None:
+        keywords["UV_SHARE"] = repr(patches.light.uv)
     return format_cgats(list(columns), zip(*columns.values(), strict=True), keywords)

@@ -15,6 +15,8 @@ XYZ = ("X", "Y", "Z")
 TARGET = ("Target_L", "Target_a", "Target_b")
 GRID = ("page", "strip", "position")
 _EITHER_B = "B or b*"
+# Colour scales whose coordinates are also called L, a and b.
+OTHER_SCALES = {"hunter": "Hunter Lab", "oklab": "Oklab", "din99": "DIN99"}
 
 _DEVICE = r"(?:rgb|device|devicergb|input)?{}(?:rgb|value|255|8bit|16bit)?"
 _CIE = r"(?:meas(?:ured)?)?(?:cie)?(?:lab|l\*a\*b\*)?{}(?:\*|star)?(?:lab|value|meas(?:ured)?)?"
@@ -36,7 +38,7 @@ _HEADINGS = {
     "strip": "strip|row",
     "position": "position|pos|column|col",
     "condition": "(?:measurement|meas)?(?:condition|mode)|filter",
-    "light": "illuminant|illumination|observer(?:angle)?|ill(?:uminant)?/?obs(?:erver)?",
+    "light": "illum(?:inant|ination)?|light(?:source)?|obs(?:erver)?(?:angle)?|ill(?:uminant)?/?obs(?:erver)?",
     "cyan": "(?:cmyk?)?(?:c|cyan)",
     "magenta": "(?:cmyk?)?(?:m|magenta)",
     "black": "(?:cmyk)?(?:k|black)",
@@ -46,13 +48,18 @@ _HEADINGS = {
 }
 _HEADING = re.compile("|".join(f"({pattern})" for pattern in _HEADINGS.values()))
 _BAND = re.compile(r"(?:spectral|spectrum|spec|reflectance|refl|r|wl)?(?:nm)?([3-8]\d\d(?:[.,]\d+)?)(?:nm)?")
-_REMARK = re.compile(r"[(\[][^()\[\]]*[)\]]|(?<![a-z0-9])(?:d\d\d|0-(?:1|100|255|65535)|m[0-3])(?![a-z0-9])|%")
+_REMARK = re.compile(
+    r"[(\[][^()\[\]]*[)\]]|(?<![a-z0-9])(?:d\d\d(?:[/_ ]{1,3}(?:2|10)°?)?|0-(?:1|100|255|65535)|m[0-3])(?![a-z0-9°])|%"
+)
 
 
 @lru_cache(maxsize=4096)
 def role_of(heading: str) -> str | float | None:
     """A key of _HEADINGS, or a spectral band's wavelength, or None for a column that is not needed."""
     text = unicodedata.normalize("NFKC", heading[:80]).lower().replace("∗", "*")
+    if scale := next((word for word in OTHER_SCALES if word in text), None):
+        coordinate = role_of(re.sub(f"{scale}(?: ?lab)?", "", text))
+        return "other scale" if coordinate in (*LAB, _EITHER_B) else None
     remark = "".join(_REMARK.findall(text))
     text = re.sub(r"""[\s_:"'\-]""", "", _REMARK.sub("", text))
     if band := _BAND.fullmatch(text):
@@ -70,7 +77,11 @@ def count_value_columns(headings: Sequence[str]) -> int:
     roles = [role_of(heading) for heading in headings]
     named = {role for role in roles if role in (*RGB, *LAB, *XYZ, _EITHER_B, "cyan", "magenta", "black")}
     bands = [role for role in roles if isinstance(role, float)]
-    return len(named) + (len(bands) if len(bands) > 5 and bands == sorted(set(bands)) else 0)
+    return (
+        len(named)
+        + min(roles.count("other scale"), 3)
+        + (len(bands) if len(bands) > 5 and bands == sorted(set(bands)) else 0)
+    )
 
 
 class Columns:

@@ -4,6 +4,7 @@ import csv
 import math
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from lattreg_cli.errors import InputError
 from lattreg_cli.measurements.columns import count_value_columns, role_of
@@ -18,7 +19,7 @@ def read_delimited(text: str, file: str) -> Table:
     lines = split_lines(text, file)
     start, delimiter, fields = _find_header(lines, file)
     check_size(len(lines) - start, len(fields), file)
-    statements = [Statement(line, number) for number, line in lines[:start]]
+    statements = title_statements(lines[:start], delimiter)
     values = [column for column, heading in enumerate(fields) if count_value_columns([heading]) or _is_band(heading)]
     rows: list[list[str]] = []
     numbers = []
@@ -41,6 +42,32 @@ def read_delimited(text: str, file: str) -> Table:
     if not text[-1].isspace() and values[-1] == len(fields) - 1:
         _check_last_number(table)
     return table
+
+
+def has_header(text: str, file: str) -> bool:
+    try:
+        _find_header(split_lines(text, file), file)
+    except InputError:
+        return False
+    return True
+
+
+def title_statements(lines: list[tuple[int, str]], delimiter: str) -> list[Statement]:
+    """The lines above a table. They may be a small table themselves, with each value below its name."""
+    statements = [Statement(line, number) for number, line in lines]
+    rows = [(number, split_cells(line, delimiter)) for number, line in lines]
+    for (_, names), (number, values) in pairwise(rows):
+        if len(names) == len(values) and sum(map(bool, names)) > 1:
+            statements += [
+                Statement(f"{name} {value}", number)
+                for name, value in zip(names, values, strict=True)
+                if _is_setting(name)
+            ]
+    return statements
+
+
+def _is_setting(heading: str) -> bool:
+    return role_of(heading) in ("light", "condition")
 
 
 def split_cells(line: str, delimiter: str) -> list[str]:

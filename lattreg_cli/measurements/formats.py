@@ -9,15 +9,18 @@ from lattreg_cli.errors import InputError
 from lattreg_cli.files import MEGABYTE, read_limited
 from lattreg_cli.icc.container import Profile, is_profile, parse_profile
 from lattreg_cli.measurements.cgats import is_cgats, read_cgats
-from lattreg_cli.measurements.delimited import read_delimited
-from lattreg_cli.measurements.table import Table
+from lattreg_cli.measurements.delimited import MAX_TITLE_LINES, has_header, read_delimited, title_statements
+from lattreg_cli.measurements.embedding import SPECTRA_TAG
+from lattreg_cli.measurements.table import Statement, Table, split_lines
+from lattreg_cli.measurements.workbooks import sheet_texts
 
 MAX_FILE_BYTES = 100 * MEGABYTE  # also for a compressed tag, once unpacked
 _OTHER_FILES = {
-    (b"PK\3\4", b"\xd0\xcf\x11\xe0"): "a spreadsheet workbook or an archive; save the sheet as CSV, or unpack it",
+    (b"\xd0\xcf\x11\xe0",): "an .xls workbook, or one with a password; save the sheet as .xlsx or CSV",
     (b"\x1f\x8b",): "compressed; unpack it first",
     (b"II*\0", b"MM\0*", b"\xff\xd8\xff", b"\x89PNG", b"%PDF"): "an image or PDF; give the instrument's readings",
 }
+_ZIP = b"PK\3\4"
 
 
 def read_tables(path: Path) -> list[Table]:
@@ -25,12 +28,44 @@ def read_tables(path: Path) -> list[Table]:
     return embedded_tables(parse_profile(data, str(path))) if is_profile(data) else _parse(data, str(path))
 
 
-def _parse(data: bytes, file: str) -> list[Table]:
+def as_text(data: bytes, file: str) -> str:
+    """A text file's content, or that of all a workbook's sheets."""
+    if data.startswith(_ZIP):
+        return "".join(sheet_texts(data, file).values())
     for signatures, kind in _OTHER_FILES.items():
         if data.startswith(signatures):
             raise InputError(f"is {kind}", file)
     # Bytes of other encodings occur only in titles and names, where a replacement mark does no harm.
-    text = data.decode(json.detect_encoding(data), "replace")
+    return data.decode(json.detect_encoding(data), "replace")
+
+
+def _parse(data: bytes, file: str) -> list[Table]:
+    return (
+        _workbook_tables(sheet_texts(data, file), file)
+        if data.startswith(_ZIP)
+        else _text_tables(as_text(data, file), file)
+    )
+
+
+def _workbook_tables(texts: dict[str, str], file: str) -> list[Table]:
+    """The tables of all sheets that have one. What the other sheets say counts for each of them."""
+    titles = [title for title, text in texts.items() if is_cgats(text) or has_header(text, file)]
+    if not titles:
+        return [read_delimited("".join(texts.values()), file)]  # which says what is missing
+    remarks = [
+        Statement(statement.text)
+        for title, text in texts.items()
+        if title not in titles
+        for statement in title_statements(split_lines(text, file)[:MAX_TITLE_LINES], "\t")
+    ]
+    return [
+        replace(table, statements=[*table.statements, Statement(title), *remarks])
+        for title in titles
+        for table in _text_tables(texts[title], f"{file} (sheet {title})" if len(titles) > 1 else file)
+    ]
+
+
+def _text_tables(text: str, file: str) -> list[Table]:
     if text.lstrip().startswith("<"):
         from lattreg_cli.measurements.cxf import read_cxf
 
@@ -47,7 +82,7 @@ def embedded_tables(profile: Profile) -> list[Table]:
     tags = profile.tags
     # The standard also lets targ hold just the name of a published data set.
     if len(tags.get("targ", b"")) > 100 and not tags["targ"][8:].startswith(b"ICCHDAT"):
-        return _tag_tables(profile, "targ")
+        return [replace(table, spectra_tag=tags.get(SPECTRA_TAG, b"")) for table in _tag_tables(profile, "targ")]
     if "CxF " in tags:
         return _tag_tables(profile, "CxF ")
     if "CIED" in tags:

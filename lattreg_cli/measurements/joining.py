@@ -1,12 +1,27 @@
 """Giving readings the RGB values of a separate reference file."""
 
 import re
-from collections.abc import Callable, Hashable
-from itertools import product
+from collections.abc import Callable, Hashable, Sequence
+from itertools import combinations, product
+from typing import NamedTuple
 
+import numpy as np
+
+from lattreg_cli.arrays import Array
 from lattreg_cli.errors import InputError
 from lattreg_cli.measurements.patches import PADDING_ID, Origin
 from lattreg_cli.measurements.sheet import Sheet
+
+_READ_AGAIN = 3.0  # L*: two readings of one page typically differ by less, and two pages by more
+_CLEARLY_BETTER = 0.3  # in the correlation of L* with RGB, which is near 0.9 for the right page and 0 for another
+
+
+class Join(NamedTuple):
+    chart: Sheet
+    readings: Sheet
+    rows: Sequence[int]  # of the chart, for each reading
+    key: str = ""  # what they were matched by
+    renumbered: bool = False  # the readings' own IDs and locations start again on each page
 
 
 def _plain(text: str) -> str:
@@ -24,6 +39,62 @@ _KEY_PAIRS: list[tuple[Key, Key]] = [
     *product(_TEXT_KEYS, _TEXT_KEYS),
     *product(_FOLDED_KEYS, _FOLDED_KEYS),
 ]
+
+
+def join(sheets: list[Sheet]) -> list[Join]:
+    """Each sheet of readings with the RGB values that were printed."""
+    loose = [sheet for sheet in sheets if sheet.has_readings and not sheet.has_rgb]
+    charts = [sheet for sheet in sheets if not sheet.has_readings]
+    pages = _as_pages(charts[0], loose) if len(charts) == 1 else []
+    joins = {page.readings: page for page in pages}
+    for sheet in sheets:
+        if sheet.has_readings and sheet not in joins:
+            chart = sheet if sheet.has_rgb else find_chart(sheet, sheets)
+            joins[sheet] = (
+                Join(sheet, sheet, range(len(sheet)))
+                if sheet.has_rgb
+                else Join(chart, sheet, *match_rows(chart, sheet))
+            )
+    return list(joins.values())
+
+
+def _as_pages(chart: Sheet, loose: list[Sheet]) -> list[Join]:
+    """Files of one page each, with no IDs or with IDs that start again on every page. Empty if they are not that."""
+    pages = [sheet for sheet in loose if len(sheet) < len(chart)]
+    matched = {page: match_rows(chart, page)[0] for page in pages if fits(chart, page)}
+    if len(pages) < 2 or (
+        len(matched) == len(pages) and not any(_clash(matched, *pair) for pair in combinations(pages, 2))
+    ):
+        return []
+    if sum(map(len, pages)) % len(chart):
+        if any(origin.id or origin.name for page in pages for origin in page.origins):
+            return []
+        counts = " + ".join(f"{len(page)}" for page in pages)
+        problem = f"{counts} readings without IDs do not make up the {len(chart)} patches of {chart.file}"
+        raise InputError(
+            f"{problem}; give a whole file for every page, or add an ID column", ", ".join(page.file for page in pages)
+        )
+    lightness = chart.raw_rgb.sum(axis=1)
+    order = {page: np.array(rows) for page, rows in matched.items() if sorted(rows) == list(range(len(rows)))}
+    joins, start = [], 0
+    while pages:
+        # The order given is kept unless the readings show it to be wrong, as when page10 sorts before page2.
+        places = {page: (start + order.get(page, np.arange(len(page)))) % len(chart) for page in pages}
+        scores = [_correlation(lightness[rows], page.lab[0][:, 0]) for page, rows in places.items()]
+        page = pages.pop(next(place for place, score in enumerate(scores) if score > max(scores) - _CLEARLY_BETTER))
+        joins.append(Join(chart, page, places[page].tolist(), f"row order, from its row {start + 1}", renumbered=True))
+        start = (start + len(page)) % len(chart)
+    return joins
+
+
+def _clash(matched: dict[Sheet, list[int]], first: Sheet, second: Sheet) -> bool:
+    """Whether the two claim the same rows of the chart for different colours."""
+    _, here, there = np.intersect1d(matched[first], matched[second], return_indices=True)
+    return bool(len(here) and np.median(np.abs(first.lab[0][here, 0] - second.lab[0][there, 0])) > _READ_AGAIN)
+
+
+def _correlation(first: Array, second: Array) -> float:
+    return float(np.corrcoef(first, second)[0, 1]) if np.ptp(first) and np.ptp(second) else 0.0
 
 
 def match_rows(chart: Sheet, readings: Sheet) -> tuple[list[int], str]:
@@ -46,7 +117,8 @@ def match_rows(chart: Sheet, readings: Sheet) -> tuple[list[int], str]:
         raise InputError(f"{problem}; give the reference file of the chart that was read", readings.file, unknown.line)
     if len(chart) != len(readings):
         problem = f"has {len(readings)} readings for the {len(chart)} patches of {chart.file}"
-        raise InputError(f"{problem}, and no unique IDs to join them by; give both an ID column", readings.file)
+        remedy = "give the files of all its pages, or give both an ID column"
+        raise InputError(f"{problem}, and no unique IDs to join them by; {remedy}", readings.file)
     return list(range(len(chart))), "row order"
 
 

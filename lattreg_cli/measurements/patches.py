@@ -1,6 +1,6 @@
 """What every measurement reader returns."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -8,6 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lattreg_cli.arrays import Array, Mask
+from lattreg_cli.measurements.brighteners import UV_SHARES
+from lattreg_cli.measurements.light import Light
+from lattreg_cli.measurements.spectra import Spectra
 
 MAX_PATCHES = 20_000
 WHITE_FLOOR = 0.99  # 253 of 255: below it the driver lays down ink
@@ -33,17 +36,6 @@ class Origin(NamedTuple):
     location: Location | None = None
 
 
-@dataclass(frozen=True)
-class Spectra:
-    """The reflectance of each patch, under every measurement condition that the files held."""
-
-    bands: Array  # nm
-    reflectance: Mapping[str | None, Array]  # (n, bands) on 0-1; the key is None where no condition is stated
-
-    def take(self, rows: list[int]) -> "Spectra":
-        return Spectra(self.bands, {condition: values[rows] for condition, values in self.reflectance.items()})
-
-
 @dataclass(frozen=True, repr=False)
 class Patches:
     """One entry for each reading: a patch that was read twice is here twice.
@@ -57,7 +49,7 @@ class Patches:
     origins: tuple[Origin, ...] = ()  # one for each patch, or none at all for patches made in memory
     notes: tuple[str, ...] = ()  # lines for the summary: scales, condition, what was joined or pooled
     condition: str | None = None  # M0 to M3, where the file says
-    illuminant: str = "D50"  # the viewing light; for any other, `lab` has been adapted to D50
+    light: Light = Light()  # noqa: RUF009  # the viewing light; for any but D50, `lab` has been adapted to D50
     spectra: Spectra | None = None  # where every reading has one
 
     @staticmethod
@@ -84,11 +76,45 @@ class Patches:
         return np.array([self.origin(index).id == PADDING_ID for index in range(len(self))], dtype=bool)
 
     @property
+    def illuminant(self) -> str:
+        return self.light.name
+
+    @property
+    def uv_share(self) -> float | None:
+        """How far brighteners glow in `lab`, from 0 to 1, where that is known."""
+        if self.light.uv is not None:
+            return self.light.uv
+        return UV_SHARES[self.condition] if self.condition else None
+
+    @property
+    def conditions_used(self) -> tuple[str | None, ...]:
+        """The conditions that `lab` comes from. A UV share may draw on two, but polarized M3 mixes with no other."""
+        if self.light.uv is None or not self.spectra or self.condition == "M3":
+            return (self.condition,)
+        held = sorted((name for name in self.spectra.reflectance if name != "M3"), key=str)
+        exact = [name for name in held if UV_SHARES[name] == self.light.uv]
+        return tuple(exact or (["M1", "M2"] if {"M1", "M2"} <= set(held) else held))
+
+    @property
     def lighting(self) -> str:
         """The measurement condition and the viewing light in a few words, such as "M2 readings, for D50 light"."""
-        return (
-            f"{self.condition + ' readings' if self.condition else 'condition not stated'}, for {self.illuminant} light"
+        used = " and ".join(filter(None, self.conditions_used))
+        uv = (
+            ""
+            if self.light.uv is None
+            else f" with a UV share of {self.light.uv:g}"
+            if self.light.uv
+            else " with no UV"
         )
+        light = f"the light in {self.illuminant}" if self.light.measured else f"{self.illuminant} light"
+        return f"{f'{used} readings' if used else 'condition not stated'}, for {light}{uv}"
+
+    def lit_like(self, other: "Patches") -> bool:
+        """Whether the two can be compared: nothing shows that their light, glow or polarization differs."""
+        glows = {
+            (patches.uv_share, patches.condition == "M3") for patches in (self, other) if patches.uv_share is not None
+        }
+        return self.light.lamp == other.light.lamp and len(glows) < 2
 
     @property
     def locations(self) -> tuple[Location | None, ...]:

@@ -1,7 +1,9 @@
-"""From files to patches: choose the condition, join readings to their chart, and pool them."""
+"""From files to patches: choose the condition, join readings to their chart, light them and pool them."""
 
 from collections.abc import Sequence
 from dataclasses import replace
+from numbers import Real
+from os import PathLike
 from pathlib import Path
 
 import numpy as np
@@ -11,41 +13,72 @@ from lattreg_cli.cube import distinct_rgb
 from lattreg_cli.errors import InputError
 from lattreg_cli.icc.container import Profile
 from lattreg_cli.measurements.columns import LAB, RGB, TARGET
+from lattreg_cli.measurements.conditions import CONDITIONS, choose_condition, common_spectra, with_other_conditions
 from lattreg_cli.measurements.formats import embedded_tables, read_tables
-from lattreg_cli.measurements.joining import find_chart, fits, match_rows
+from lattreg_cli.measurements.joining import Join, fits, join
+from lattreg_cli.measurements.lamps import choose_lamp
+from lattreg_cli.measurements.light import Light
 from lattreg_cli.measurements.patches import PADDING_ID, Origin, Patches
 from lattreg_cli.measurements.pooling import pool
+from lattreg_cli.measurements.relighting import choose_light, glow_notes, relit, renoted
 from lattreg_cli.measurements.sheet import Sheet
-from lattreg_cli.measurements.spectra import illuminant_name
 from lattreg_cli.measurements.table import Table, check_size
 
-CONDITIONS = ("M1", "M2", "M0", "M3")  # the preferred first
+_MOSTLY = 0.8  # of a chart's RGB values: if so many are among the readings, it is their chart
 
 
 def read_measurements(
     paths: Sequence[Path],
     *,
     condition: str | None = None,
-    illuminant: str | None = None,
+    illuminant: str | PathLike[str] | None = None,
     uv: float | None = None,
     rgb_scale: float | None = None,
     chart: Path | None = None,
 ) -> Patches:
     """The readings in one or more files of any supported format. Raises InputError for anything unusable.
 
+    `illuminant` is a CIE name, a colour temperature such as "3000K", or the file of a lamp's spectrum. `uv` says how
+    far brighteners glow, from 0 to 1. A profile that is given as readings keeps its own light unless they are given.
     `chart` lends its RGB values where none of the files has any. Its own readings, if it has some, are not used.
     """
-    if uv is not None:
-        raise InputError("--uv is not available yet")
-    light = illuminant_name(illuminant) if illuminant else None
+    request = _checked(condition, illuminant, uv)
     files = [read_tables(Path(path)) for path in paths]
     if chart and not any(Sheet(table).has_rgb for tables in files for table in tables):
         files.append([replace(table, estimated=True) for table in read_tables(chart)])
-    return _to_patches(files, condition and condition.upper(), light, rgb_scale)
+    return _to_patches(files, *request, rgb_scale)
+
+
+def relight(
+    patches: Patches,
+    *,
+    condition: str | None = None,
+    illuminant: str | PathLike[str] | None = None,
+    uv: float | None = None,
+) -> Patches:
+    """Patches that have been read already, as `read_measurements` gives them with these options."""
+    condition, lamp, uv = _checked(condition, illuminant, uv)
+    held = list(patches.spectra.reflectance) if patches.spectra else [patches.condition]
+    if condition and patches.condition and condition not in held:
+        holds = " and ".join(sorted(map(str, held)))
+        raise InputError(f"no {condition} readings: the patches hold {holds}; measure under {condition}")
+    light, chosen = choose_light(patches.light, lamp, uv, bool(condition)), condition or patches.condition
+    return renoted(relit(patches, light, chosen, common_spectra(patches, [patches], chosen), []), patches)
+
+
+def _checked(
+    condition: str | None, illuminant: str | PathLike[str] | None, uv: float | None
+) -> tuple[str | None, Light | None, float | None]:
+    if condition and str(condition).upper() not in CONDITIONS:
+        raise InputError(f"the condition is {condition!r}; use one of {', '.join(sorted(CONDITIONS))}")
+    if uv is not None and not (isinstance(uv, Real) and 0 <= uv <= 1):
+        raise InputError(f"the UV share is {uv!r}; give a number from 0 (no UV) to 1 (as in M1)")
+    lamp = choose_lamp(str(illuminant)) if illuminant else None
+    return condition.upper() if condition else None, lamp, None if uv is None else float(uv)
 
 
 def embedded_measurements(profile: Profile) -> Patches:
-    return _to_patches([embedded_tables(profile)], None, None, None)
+    return _to_patches([embedded_tables(profile)])
 
 
 def patches_from_arrays(rgb: ArrayLike, lab: ArrayLike, rgb_scale: float | None) -> Patches:
@@ -58,9 +91,9 @@ def patches_from_arrays(rgb: ArrayLike, lab: ArrayLike, rgb_scale: float | None)
         shapes = f"the RGB values have the shape {device.shape} and the Lab values {colours.shape}"
         raise InputError(f"{shapes}; give both as (n, 3), with one row for each patch")
     check_size(len(device), 6, "arrays")
-    rows = np.hstack([device, colours]).astype(str).tolist()
+    rows = [list(map(repr, row)) for row in np.hstack([device, colours]).tolist()]
     table = Table("arrays", [*RGB, *LAB], None, rows, list(range(1, len(rows) + 1)))
-    return _to_patches([[table]], None, None, rgb_scale)
+    return _to_patches([[table]], rgb_scale=rgb_scale)
 
 
 def read_targets(path: Path) -> Patches:
@@ -74,22 +107,49 @@ def read_targets(path: Path) -> Patches:
 
 
 def _to_patches(
-    files: list[list[Table]], condition: str | None, illuminant: str | None, rgb_scale: float | None
+    files: list[list[Table]],
+    condition: str | None = None,
+    lamp: Light | None = None,
+    uv: float | None = None,
+    rgb_scale: float | None = None,
 ) -> Patches:
     by_file = [_sheets(tables, source) for source, tables in enumerate(files)]
-    condition, condition_note = _choose_condition(by_file, condition)
-    sheets = [s for group in by_file for s in group if not s.has_readings or s.condition in (None, condition)]
-    read: dict[Sheet, set[int]] = {sheet: set() for sheet in sheets if not sheet.has_readings}
-    parts = []
-    for sheet in sheets:
-        if sheet.has_readings:
-            chart = sheet if sheet.has_rgb else find_chart(sheet, sheets)
-            part, rows = _joined(chart, sheet, illuminant, rgb_scale)
-            parts.append(part)
-            read.get(chart, set()).update(rows)
-    notes = [note for chart, rows in read.items() for note in _unread(chart, rows, parts, rgb_scale)]
-    patches = pool(parts)
-    return replace(patches, notes=(*patches.notes, *notes, *condition_note), condition=condition)
+    sheets = [sheet for group in by_file for sheet in group]
+    lit = [sheet for sheet in sheets if sheet.has_readings and (sheet.light != Light() or sheet.table.spectra_tag)]
+    light = choose_light(
+        next((sheet.light for sheet in lit if sheet.light != Light()), Light()), lamp, uv, bool(condition)
+    )
+    own = lit[0].condition if lit else None  # a profile is built again from the condition that it was built from
+    choice = choose_condition(by_file, condition, own, may_pair=light.uv is not None or bool(condition))
+
+    parts, notes = _parts(sheets, {None, choice.condition}, rgb_scale)
+    others: dict[str, list[Patches]] = {}
+    for name in choice.others:
+        try:
+            others[name] = _parts(sheets, {name}, rgb_scale)[0]
+        except InputError:
+            if light.uv is not None:  # otherwise they would only have been kept for later
+                raise
+    parts = with_other_conditions(parts, others, light.uv, choice.apart)
+    patches = pool(
+        [relit(part, light, choice.condition, common_spectra(part, parts, choice.condition), parts) for part in parts]
+    )
+    condition_notes = choice.notes if light.uv is None else ()
+    return replace(patches, notes=(*patches.notes, *notes, *condition_notes, *glow_notes(patches)))
+
+
+def _parts(
+    sheets: list[Sheet], conditions: set[str | None], rgb_scale: float | None
+) -> tuple[list[Patches], list[str]]:
+    """The readings of each sheet that has one of the conditions, and notes of the patches that were not read."""
+    joins = join([sheet for sheet in sheets if not sheet.has_readings or sheet.conditions & conditions])
+    parts = [_joined(joined, rgb_scale) for joined in joins]
+    notes = []
+    for chart in sheets:
+        if not chart.has_readings:
+            read = {row for joined in joins if joined.chart is chart for row in joined.rows}
+            notes += _unread(chart, read, parts, rgb_scale)
+    return parts, notes
 
 
 def _sheets(tables: list[Table], source: int) -> list[Sheet]:
@@ -107,43 +167,30 @@ def _sheets(tables: list[Table], source: int) -> list[Sheet]:
     return [part for sheet in useful for part in sheet.by_condition()]
 
 
-def _choose_condition(by_file: list[list[Sheet]], asked: str | None) -> tuple[str | None, list[str]]:
-    """The condition that every file which states one has, and a note of it."""
-    stated = [(group[0].file, {s.condition for s in group if s.has_readings and s.condition}) for group in by_file]
-    held = [(file, conditions) for file, conditions in stated if conditions]
-    if not held:
-        return None, [f"Measurement condition: not stated, so --condition {asked} had no effect"] if asked else []
-    listing = ", ".join(f"{file} holds {' and '.join(sorted(conditions))}" for file, conditions in held)
-    shared = [name for name in CONDITIONS if all(name in conditions for _, conditions in held)]
-    if not shared:
-        raise InputError(
-            f"readings under different conditions cannot be pooled: {listing}; give files of one condition"
-        )
-    if asked and asked not in shared:
-        raise InputError(f"no {asked} readings: {listing}; use --condition {shared[0]}, or measure under {asked}")
-    chosen = asked or shared[0]
-    others = " or ".join(name for name in sorted(shared) if name != chosen)
-    return chosen, [f"Measurement condition: {chosen}" + (f" (--condition can pick {others})" if others else "")]
-
-
-def _joined(
-    chart: Sheet, readings: Sheet, illuminant: str | None, rgb_scale: float | None
-) -> tuple[Patches, Sequence[int]]:
-    """The readings with their RGB values, and the rows of the chart that those came from."""
-    rows, key = (range(len(chart)), "") if chart is readings else match_rows(chart, readings)
-    lab, lab_note, light = readings.lab(illuminant)
+def _joined(joined: Join, rgb_scale: float | None) -> Patches:
+    """The readings, as they were measured, with their RGB values."""
+    chart, readings, rows, key, renumbered = joined
+    lab, lab_note = readings.lab
     rgb, rgb_note = chart.rgb(lab, rgb_scale)
-    origins = [
-        own._replace(id=own.id or listed.id, name=own.name or listed.name, location=own.location or listed.location)
-        for own, listed in zip(readings.origins, (chart.origins[row] for row in rows), strict=True)
-    ]
-    joined = f" (from {Path(chart.file).name}, joined by {key})" if chart.source != readings.source else ""
-    note = f"{Path(readings.file).name}: {rgb_note}{joined}; {lab_note}"
+    origins = []
+    for own, row in zip(readings.origins, rows, strict=True):
+        first, second = (chart.origins[row], own) if renumbered else (own, chart.origins[row])
+        names = first.id or second.id, first.name or second.name, first.location or second.location
+        origins.append(Origin(own.file, own.row, own.line, *names))
+    source = f" (from {Path(chart.file).name}, joined by {key})" if chart.source != readings.source else ""
+    note = f"{Path(readings.file).name}: {rgb_note}{source}; {lab_note}"
     patches = Patches(
-        rgb[list(rows)], lab, _ids(origins), tuple(origins), (note,), illuminant=light, spectra=readings.spectra
+        rgb[list(rows)],
+        lab,
+        _ids(origins),
+        tuple(origins),
+        (note,),
+        readings.condition,
+        readings.light,
+        readings.spectra,
     )
     readings.check_paper(lab[patches.is_white])
-    return patches, rows
+    return patches
 
 
 def _ids(origins: Sequence[Origin]) -> tuple[str, ...]:
@@ -156,7 +203,7 @@ def _unread(chart: Sheet, rows: set[int], parts: list[Patches], rgb_scale: float
         measured = np.concatenate([part.rgb for part in parts])
         listed = chart.rgb(np.concatenate([part.lab for part in parts]), rgb_scale)[0]
         patch = distinct_rgb(np.vstack([measured, listed]))[1]
-        if np.isin(patch[len(measured) :], patch[: len(measured)]).mean() > 0.8:
+        if np.isin(patch[len(measured) :], patch[: len(measured)]).mean() > _MOSTLY:
             return []
     if not rows:
         reason = "its XYZ values are estimates" if chart.table.estimated else "it has no Lab, XYZ or spectra"

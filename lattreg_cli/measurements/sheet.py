@@ -1,6 +1,7 @@
 """The meaning of one table: which patches it lists, their RGB values, and their readings as D50 Lab."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
@@ -13,15 +14,27 @@ from lattreg_cli.color import xyz_to_lab
 from lattreg_cli.errors import InputError
 from lattreg_cli.measurements import locations, spectra
 from lattreg_cli.measurements.columns import GRID, LAB, RGB, XYZ, Columns
-from lattreg_cli.measurements.declared import adapted_from, check_d50, declared_condition
-from lattreg_cli.measurements.patches import Origin, Spectra
+from lattreg_cli.measurements.declared import (
+    all_statements,
+    check_cielab_d50,
+    declared_condition,
+    other_scale_error,
+    stored_light,
+)
+from lattreg_cli.measurements.embedding import stored_spectra
+from lattreg_cli.measurements.light import Light
+from lattreg_cli.measurements.patches import Origin
 from lattreg_cli.measurements.scales import choose_rgb_scale
-from lattreg_cli.measurements.table import Statement, Table
+from lattreg_cli.measurements.spectra import Spectra
+from lattreg_cli.measurements.table import Statement, Table, printable
 
 # What a print can measure, with room for noise in the blacks and for brighteners in the paper.
 LAB_LIMITS = np.array([-1.0, -160, -160]), np.array([105.0, 160, 160])
 XYZ_LIMITS = -0.01, 1.3
 REFLECTANCE_LIMITS = -0.05, 2.0
+# Outside these wavelengths a lamp is dim and the eye nearly blind, so readings are noisy and that does no harm.
+WELL_LIT, LOWEST_AT_THE_ENDS = (415, 695), -1.0
+OFFSET_A_AND_B = 90  # no print is this red and this yellow at once, let alone half of a chart
 BLUEST_PAPER = -16.0  # b*: brighteners reach about -15, and neutral paper's XYZ for D65, taken as D50, gives -19
 
 
@@ -42,6 +55,16 @@ class Sheet:
     def has_readings(self) -> bool:
         return not self.table.estimated and bool(self._spectral_columns or self._filled(LAB) or self._filled(XYZ))
 
+    @property
+    def conditions(self) -> set[str | None]:
+        """The conditions of its readings. A profile's table may come with spectra for several."""
+        stored = self._stored[0]
+        return set(stored.reflectance) if stored else {self.condition} if self.has_readings else set()
+
+    @property
+    def light(self) -> Light:
+        return replace(stored_light(self.table.statements), measured=self._stored[1])
+
     def check_usable(self) -> None:
         """Refuse another kind of printer, and a table with a column missing."""
         columns, table = self.columns, self.table
@@ -50,6 +73,9 @@ class Sheet:
             kind = "gray or multi-ink" if not inks else "CMYK" if columns.has(["black"]) else "CMY"
             problem = f"holds {kind} data, and lattreg profiles RGB printers only"
             raise InputError(f"{problem}; print an RGB chart (`lattreg chart`) through the driver", self.file)
+        if not self.has_readings and self._filled(["other scale"]):
+            heading = unicodedata.normalize("NFKC", table.fields[columns.every("other scale")[0]]).lower()
+            raise other_scale_error(heading, self.file, table.header_line)
         columns.check_complete(RGB)
         if not self.has_readings:
             columns.check_complete(LAB)
@@ -77,7 +103,7 @@ class Sheet:
     @cached_property
     def origins(self) -> list[Origin]:
         ids, places, names = (
-            ["" if cell == "-" else _printable(cell) for cell in self.table.cells(self.columns.first(role))]
+            ["" if cell == "-" else printable(cell) for cell in self.table.cells(self.columns.first(role))]
             for role in ("id", "place", "name")
         )
         names = places if any(places) else names
@@ -88,54 +114,57 @@ class Sheet:
         entries = enumerate(zip(self.row_numbers, self.table.lines, ids, names, strict=True))
         return [Origin(self.file, *entry, found[index] if found else None) for index, entry in entries]
 
+    @cached_property
+    def raw_rgb(self) -> Array:
+        """RGB on the file's own scale."""
+        columns = self.columns.only(RGB)
+        return _without_thousands_marks(self.table, columns).numbers(columns)
+
     def rgb(self, lab: Array, scale: float | None) -> tuple[Array, str]:
         """RGB on 0-1, and a note of its scale. The readings, in any order, help to tell the scale."""
-        columns = self.columns.only(RGB)
-        table = _without_thousands_marks(self.table, columns)
-        values = table.numbers(columns)
+        columns, table, values = self.columns.only(RGB), self.table, self.raw_rgb
         if scale is None or values.max() == table.rgb_scale:  # the option is for files that leave room for doubt
             scale = choose_rgb_scale(values, lab, table.rgb_scale, self.file)
         table.check_range(values.round(3 if scale > 1 else 5), columns, 0, scale)
         return (values / scale).clip(0, 1), f"RGB on 0-{scale:g}"
 
-    def lab(self, illuminant: str | None) -> tuple[Array, str, str]:
-        """D50 Lab, a note of what it came from, and the viewing light. Spectra come first: they leave no doubt."""
-        has_colours = self._filled(LAB) or self._filled(XYZ)
-        if self._spectral_columns:
+    @cached_property
+    def lab(self) -> tuple[Array, str]:
+        """D50 Lab as measured, and a note of what it came from. Spectra come first, since they leave no doubt."""
+        if self._measured:
+            bands, reflectance, scale = self._measured
+            note = f"spectra on 0-{scale}, {bands[0]:g}-{bands[-1]:g} nm by {np.diff(bands).mean():.3g}"
+            return spectra.spectra_to_lab(bands, reflectance), note
+        is_lab = self._filled(LAB)
+        if not (is_lab or self._filled(XYZ)):
             bands = self._bands()
-            if spectra.covers_visible(bands):
-                light = illuminant or "D50"
-                return *self._from_spectra(bands, light), light
-            if not has_colours:
-                raise InputError(
-                    f"has {len(bands)} spectral bands from {bands[0]:g} to {bands[-1]:g} nm, which is too few; export "
-                    f"at least {spectra.LATEST_START}-{spectra.EARLIEST_END} nm in steps of {spectra.WIDEST_STEP} nm "
-                    "or less, or Lab",
-                    self.file,
-                    self.table.header_line,
-                )
-        light = adapted_from(self.table.statements)
-        if illuminant not in (None, light):
-            problem = f"has no spectra, so its colours cannot be worked out for illuminant {illuminant}"
-            raise InputError(f"{problem}; export the readings as spectra, or leave out --illuminant", self.file)
-        columns = self.columns.only(LAB if self._filled(LAB) else XYZ)
-        check_d50(self._statements_on_light(columns), self.file)
-        if self._filled(LAB):
-            return self.lab_in(columns), "Lab" if light == "D50" else f"Lab for {light}, adapted to D50", light
-        xyz, scale = self._fractions(columns, XYZ_LIMITS)
-        return xyz_to_lab(xyz), f"XYZ on 0-{scale}", light
+            raise InputError(
+                f"has {len(bands)} spectral bands from {bands[0]:g} to {bands[-1]:g} nm, which is too few; export "
+                f"at least {spectra.LATEST_START}-{spectra.EARLIEST_END} nm in steps of {spectra.WIDEST_STEP} nm "
+                "or less, or Lab",
+                self.file,
+                self.table.header_line,
+            )
+        columns = self.columns.only(LAB if is_lab else XYZ)
+        check_cielab_d50(all_statements(self.table, columns), is_lab, self.file)
+        if is_lab:
+            return self.lab_in(columns), "Lab and spectra" if self.spectra else "Lab"
+        xyz, scale = self._fractions(columns, *XYZ_LIMITS)
+        return xyz_to_lab(xyz), f"XYZ on 0-{scale}"
 
     @cached_property
     def spectra(self) -> Spectra | None:
-        if not (self._spectral_columns and spectra.covers_visible(self._bands())):
-            return None
-        return Spectra(self._bands(), {self.condition: self._fractions(self._spectral_columns, REFLECTANCE_LIMITS)[0]})
+        if not self._measured:
+            return self._stored[0]
+        bands, reflectance, _ = self._measured
+        found = Spectra(bands, {self.condition: reflectance})
+        return found.on_grid() if len(bands) > len(spectra.WAVELENGTHS) else found
 
     def check_paper(self, whites: Array) -> None:
         """Refuse XYZ that names no light and makes the paper blue. Lab for D65 has no such sign."""
-        if not len(whites) or self._spectral_columns or self._filled(LAB):
+        if not len(whites) or self._measured or self._filled(LAB):
             return
-        blueness, statements = np.median(whites[:, 2]), self._statements_on_light(self.columns.only(XYZ))
+        blueness, statements = np.median(whites[:, 2]), all_statements(self.table, self.columns.only(XYZ))
         if blueness < BLUEST_PAPER and not any("d50" in statement.text.lower() for statement in statements):
             raise InputError(
                 f"its XYZ values seem to be for D65, since the paper comes out blue (b* {blueness:.0f}); export them "
@@ -145,6 +174,13 @@ class Sheet:
 
     def lab_in(self, columns: list[int]) -> Array:
         lab = self.table.numbers(columns)
+        if lab[:, 1:].min() >= 0 and np.median(lab[:, 1:], axis=0).min() > OFFSET_A_AND_B:
+            scaled = ", and L* seems to be on 0-255" if lab[:, 0].max() > LAB_LIMITS[1][0] else ""
+            raise InputError(
+                f"its a* and b* are offset by 128, as in an 8-bit image{scaled}; export CIE L*a*b* again, or subtract "
+                "128 from both columns" + (" and divide L* by 2.55" if scaled else ""),
+                self.file,
+            )
         self.table.check_range(lab, columns, *LAB_LIMITS)
         return lab
 
@@ -171,32 +207,25 @@ class Sheet:
         even = np.linspace(bands[0], bands[-1], len(bands))
         return even if np.abs(even - bands).max() < 0.7 else bands  # headings round 383.33 to 383
 
-    def _from_spectra(self, bands: Array, illuminant: str) -> tuple[Array, str]:
-        reflectance, scale = self._fractions(self._spectral_columns, REFLECTANCE_LIMITS)
-        note = f"spectra on 0-{scale}, {bands[0]:g}-{bands[-1]:g} nm by {np.diff(bands).mean():.3g}"
-        light = "D50/2°" if illuminant == "D50" else f"{illuminant}/2°, adapted to D50"
-        return spectra.spectra_to_lab(bands, reflectance, illuminant), f"{note}, as Lab for {light}"
+    @cached_property
+    def _measured(self) -> tuple[Array, Array, int] | None:
+        """The bands, reflectance and scale of the table's own spectra, if they span enough."""
+        if not (self._spectral_columns and spectra.covers_visible(bands := self._bands())):
+            return None
+        lowest = np.where((bands > WELL_LIT[0]) & (bands < WELL_LIT[1]), REFLECTANCE_LIMITS[0], LOWEST_AT_THE_ENDS)
+        return bands, *self._fractions(self._spectral_columns, lowest, REFLECTANCE_LIMITS[1])
 
-    def _fractions(self, columns: list[int], limits: tuple[float, float]) -> tuple[Array, int]:
+    @cached_property
+    def _stored(self) -> tuple[Spectra | None, tuple[float, ...]]:
+        tag = self.table.spectra_tag
+        return stored_spectra(tag, len(self), self.condition, self.file) if tag else (None, ())
+
+    def _fractions(self, columns: list[int], lowest: Array | float, highest: float) -> tuple[Array, int]:
         """Values that may be on 0-1 or in percent, as fractions, and the scale that they were on."""
         values = self.table.numbers(columns)
-        scale = 100 if np.quantile(values.max(axis=1), 0.8, method="lower") > limits[1] else 1
-        self.table.check_range(values, columns, limits[0] * scale, limits[1] * scale)
+        scale = 100 if np.quantile(values.max(axis=1), 0.8, method="lower") > highest else 1
+        self.table.check_range(values, columns, lowest * scale, highest * scale)
         return values / scale, scale
-
-    def _statements_on_light(self, columns: list[int]) -> list[Statement]:
-        """The file's own, with headings such as L*(D65) and the cells of an Illuminant or Observer column."""
-        table = self.table
-        statements = table.statements + [Statement(table.fields[column], table.header_line) for column in columns]
-        for column in self.columns.every("light"):
-            first_lines = dict(zip(reversed(table.cells(column)), reversed(table.lines), strict=True))
-            statements += [Statement(f"{table.fields[column]} {cell}", line) for cell, line in first_lines.items()]
-        return statements
-
-
-def _printable(text: str) -> str:
-    """IDs are shown on a terminal and written into profiles, so control characters are dropped."""
-    return text[:60] if text.isprintable() else "".join(filter(str.isprintable, text[:60]))
 
 
 def _without_thousands_marks(table: Table, columns: list[int]) -> Table:

@@ -36,6 +36,7 @@ class Table:
     statements: list[Statement] = field(default_factory=list)
     rgb_scale: float | None = None  # where the format fixes it
     estimated: bool = False  # its colours are a chart maker's guesses, not readings
+    spectra_tag: bytes = field(default=b"", repr=False)  # of the profile that the table is embedded in
 
     def take(self, indices: Sequence[int]) -> "Table":
         return replace(self, rows=[self.rows[i] for i in indices], lines=[self.lines[i] for i in indices])
@@ -86,6 +87,11 @@ def to_number(cell: str) -> float:
 def quoted(text: str) -> str:
     """A file's own words, made short and harmless for a message."""
     return repr(text if len(text) <= 60 else text[:57] + "...")
+
+
+def printable(text: str) -> str:
+    """IDs and names are shown on a terminal and written into profiles, so control characters are dropped."""
+    return text[:60] if text.isprintable() else "".join(filter(str.isprintable, text[:60]))
 
 
 def split_lines(text: str, file: str) -> list[tuple[int, str]]:

@@ -100,18 +100,53 @@ def test_a_misread_strip_or_white_is_no_disagreement(write):
     assert len(read_measurements([write("first", RGB, LAB), write("again", RGB, lab)])) == 400
 
 
-@pytest.mark.parametrize(
-    ("change", "cause"),
-    [
-        (lambda rgb: PRINTER.measure(rgb, 1) + np.outer(rgb.min(axis=1), [0, 1.5, -5]), "paper white is"),
-        (lambda rgb: PRINTER.measure(rgb**1.3, 1), "ΔE apart"),
-    ],
-    ids=["brighteners", "driver setting"],
-)
-def test_files_that_disagree_are_refused(write, change, cause):
+def test_two_papers_are_refused(write):
     other = chart(1, 150)
-    with pytest.raises(InputError, match=f"cannot be pooled: .*{cause}"):
-        read_measurements([write("first", RGB, LAB), write("second", other, change(other))])
+    bluer = PRINTER.measure(other, 1) + np.outer(other.min(axis=1), [0, 1.5, -5])
+    with pytest.raises(InputError, match="cannot be pooled: paper white is"):
+        read_measurements([write("first", RGB, LAB), write("second", other, bluer)])
+
+
+def test_files_that_have_drifted_are_pooled_as_read_for_the_checks(write):
+    files, drifted = [write("first", RGB, LAB)], PRINTER.measure(RGB**1.3, 1)
+    patches = read_measurements([*files, second := write("second", RGB, drifted)])
+    np.testing.assert_allclose(patches.lab, np.vstack([LAB, drifted]))
+    assert {origin.file for origin in patches.origins[200:]} == {str(second)}
+
+
+PAGES = [slice(0, 80), slice(80, 160), slice(160, 200)]
+
+
+@pytest.mark.parametrize("given", [(0, 1, 2), (0, 2, 1), (2, 1, 0)])
+@pytest.mark.parametrize("numbered", [False, True], ids=["no IDs", "IDs start again"])
+def test_one_file_for_each_page(write, given, numbered):
+    pages = [
+        write(f"page{n}", lab=LAB[page], ids=range(1, len(LAB[page]) + 1) if numbered else None)
+        for n, page in enumerate(PAGES)
+    ]
+    patches = read_measurements([write("ref", rgb=RGB, ids=range(1, 201)), *(pages[n] for n in given)])
+    np.testing.assert_allclose(np.hstack([patches.rgb, patches.lab]), np.hstack([RGB, LAB]))
+    assert patches.origin(85)[:4] == (str(pages[1]), 6, 8, "86")
+
+
+def test_a_page_that_is_missing_or_short_is_refused(write):
+    pages = [write(f"page{n}", lab=LAB[page]) for n, page in enumerate(PAGES[:2])]
+    with pytest.raises(InputError, match=r"80 \+ 80 readings without IDs do not make up the 200 patches"):
+        read_measurements([write("ref", rgb=RGB), *pages])
+
+
+def test_a_page_read_twice_is_not_taken_for_the_next(write):
+    twice = [write(f"read{n}", lab=PRINTER.measure(RGB[:100], n), ids=range(1, 101)) for n in (1, 2)]
+    patches = read_measurements([write("ref", rgb=RGB, ids=range(1, 201)), *twice])
+    np.testing.assert_allclose(patches.rgb, np.vstack([RGB[:100]] * 2))
+
+
+def test_pages_keep_their_numbers_and_a_second_chart_gets_further_ones(write):
+    places = [f"{n // 100 + 1}-{'ABCDEFGHIJ'[n // 10 % 10]}{n % 10 + 1}" for n in range(200)]
+    pages = [write(f"page{n}", lab=LAB[n : n + 100]) for n in (0, 100)]
+    again = write("again", RGB, PRINTER.measure(RGB, 1), ids=places)
+    patches = read_measurements([write("ref", rgb=RGB, ids=places), *pages, again])
+    assert [location.page for location in patches.locations[::100]] == [1, 2, 3, 4]
 
 
 def test_stated_conditions_must_agree(write):

@@ -16,6 +16,7 @@ from lattreg_cli.color import delta_e76
 from lattreg_cli.errors import InputError
 from lattreg_cli.icc.container import assemble_profile
 from lattreg_cli.measurements import Location, formats, read_measurements, spectra, to_cgats
+from lattreg_cli.measurements.light import Light
 
 BANDS = np.arange(380, 731, 10)
 CODES = np.array([[255, 255, 255], [255, 0, 0], [0, 102, 255], [51, 51, 51]])
@@ -126,8 +127,20 @@ def test_every_dialect_gives_the_same_patches(read, name):
     assert delta_e76(patches.lab, LAB).mean() < (0.1 if "20 nm" in name else 0.01)
 
 
+def test_spectra_may_dip_below_zero_only_where_the_eye_is_nearly_blind(read):
+    def dipped(band):
+        values = reflectance(BANDS)
+        values[3, BANDS == band] = -0.2
+        return cgats("RGB_R RGB_G RGB_B " + " ".join(f"nm{nm}" for nm in BANDS), np.hstack([CODES, values]))
+
+    for band in (380, 390, 730):
+        assert delta_e76(read(dipped(band)).lab, LAB).max() < 0.2
+    with pytest.raises(InputError, match=r"line 10: nm550 is -0\.2, which is impossible"):
+        read(dipped(550))
+
+
 def test_stored_weights_are_those_of_colour_science():
-    np.testing.assert_allclose(spectra.stored_d50_weights(), spectra.tristimulus_weights("D50"), atol=1e-10)
+    np.testing.assert_allclose(spectra.stored_d50_weights(), Light("D50").weights(), atol=1e-10)
     np.testing.assert_allclose(spectra.stored_d50_weights().sum(axis=0), [0.9642, 1, 0.8251], atol=1e-4)  # CIE 15
 
 
@@ -174,7 +187,7 @@ def test_tables_of_one_cgats_file_may_hold_a_condition_each(read):
 
 @given(st.lists(st.text(max_size=8) | st.just("END_DATA"), min_size=4, max_size=4))
 def test_embedded_text_reads_back_whatever_the_ids(read, ids):
-    patches = replace(read(cxf()), ids=tuple(ids), illuminant="FL11")
+    patches = replace(read(cxf()), ids=tuple(ids), light=Light("FL11"))
     again = read(to_cgats(patches).encode("ascii"))
     np.testing.assert_allclose(np.hstack([again.rgb, again.lab]), np.hstack([patches.rgb, patches.lab]), atol=1e-7)
     assert (again.locations, again.condition, again.illuminant) == (patches.locations, "M2", "FL11")
@@ -198,6 +211,8 @@ REFUSED = [
     (lab_cgats('CGATS.17\nWEIGHTING_FUNCTION "OBSERVER,\t10 degree"'), "10° observer"),
     (lab_cgats('CGATS.17\nMEASUREMENT_SOURCE "Illumination=D50\tObserverAngle=10"'), "10° observer"),
     (lab_cgats('CTI3\nILLUMINANT_WHITE_POINT_XYZ "0.95047 1.00000 1.08883"'), "white point"),
+    (lab_cgats().replace("BEGIN_DATA\n", "BEGIN_DATA\n# D65/2\n"), "line 7: .*illuminant D65"),
+    (lab_cgats() + 'COLOR_SCALE "Hunter Lab"\n', "line 12: .*Hunter Lab"),
     (D65_CXF, "line 4: .*illuminant D65"),
     (lab_cgats('CTI3\nDEVICE_CLASS "DISPLAY"'), "a display"),
     (lab_cgats('CTI3\nDEVICE_CLASS "INPUT"'), "a scanner"),

@@ -7,7 +7,8 @@ import pytest
 
 from lattreg_cli.cube import quasi_random_rgb
 from lattreg_cli.errors import InputError
-from lattreg_cli.measurements.patches import Patches, Spectra
+from lattreg_cli.measurements.patches import Patches
+from lattreg_cli.measurements.spectra import Spectra
 
 RGB = np.vstack([quasi_random_rgb(59), [1, 1, 1]])
 LAB = np.column_stack([10 + 85 * RGB @ [0.3, 0.6, 0.1], 60 * (RGB[:, :2] - RGB[:, 1:])])

@@ -1,13 +1,15 @@
 """Other people's files, against the answers that come with them. Skipped where they are absent."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from lattreg_cli.color import delta_e76
 from lattreg_cli.errors import InputError
-from lattreg_cli.measurements import read_measurements
+from lattreg_cli.measurements import read_measurements, relight
 from lattreg_cli.measurements.formats import read_tables
-from lattreg_cli.measurements.spectra import spectra_to_lab
+from lattreg_cli.measurements.spectra import Spectra, spectra_to_lab
 from lattreg_cli.profiling.coverage import check_coverage
 from lattreg_cli.screening import screen_readings
 
@@ -75,7 +77,7 @@ def test_unusable_files_are_told_what_they_are(lattreg, real_data, pattern, what
         assert what in lattreg("profile", path, code=1).stderr
 
 
-@pytest.mark.parametrize("patterns", [["*2033_M0*", "*2033_M2*"], ["*o957*", "*680_M2*"], ["dnp_*"]])
+@pytest.mark.parametrize("patterns", [["*2033_M0*", "*2033_M2*"], ["*2033_M2*", "*680_M2*"]])
 def test_other_papers_and_conditions_are_not_pooled(real_data, patterns):
     with pytest.raises(InputError, match="cannot be pooled"):
         read_measurements([path for pattern in patterns for path in sorted(real_data.glob(f"measurements/{pattern}"))])
@@ -94,3 +96,11 @@ def test_misread_charts(real_data, name, repaired, left_out):
     screening = screen_readings(read_measurements([real_data / f"misread/{name}.csv"]))
     assert [(repair.kind, repair.rows) for repair in screening.repairs] == [(name, tuple(repaired))] * bool(repaired)
     assert [outlier.rows[0] for outlier in screening.outliers] == list(left_out)
+
+
+@pytest.mark.parametrize(("paper", "most"), [("matte_2033_M?", 0.45), ("canvas", 2.63 / 4), ("680.mxf", 0.25)])
+def test_m2_is_predicted_from_m0_alone(real_data, paper, most):
+    m2 = read_measurements(sorted(real_data.glob(f"measurements/*{paper}*")), uv=0)
+    m0 = relight(m2, condition="M0")
+    alone = replace(m0, spectra=Spectra(m0.spectra.bands, {"M0": m0.spectra.reflectance["M0"]}))
+    assert delta_e76(relight(alone, uv=0).lab, m2.lab).mean() < most

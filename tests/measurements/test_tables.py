@@ -199,6 +199,8 @@ def test_a_dark_chart_with_one_white_is_on_0_255(read):
         "R,G,B,L*(D65),a*(D65),b*(D65)",
         "R,G,B,L*(C),a*(C),b*(C)",
         "R,G,B,X_D65,Y_D65,Z_D65",
+        "R,G,B,L* D50/10°,a* D50/10°,b* D50/10°",
+        "R,G,B,L (F2/10),a (F2/10),b (F2/10)",
     ],
 )
 def test_lab_for_another_light_or_observer_is_refused(read, header):
@@ -211,7 +213,82 @@ def test_an_illuminant_column_is_heeded(read):
         read("R,G,B,L,a,b,Illuminant\n255,0,0,50,60,40,D50\n0,0,255,30,20,-50,D65\n")
 
 
-@pytest.mark.parametrize("title", ["Mitsubishi D70, 2/10/2024", "Illuminant D50, 2°", "Filter=D65", "Dried at 10 °C"])
+def with_column(heading, cells):
+    lines = table().splitlines()
+    return "".join(f"{line},{cell}\n" for line, cell in zip(lines, [heading, *cells], strict=True))
+
+
+@pytest.mark.parametrize(
+    ("heading", "cell", "cause"),
+    [
+        ("Light source/angle", "D65/10°", "illuminant D65"),
+        ("Einstellung", "D65 10", "illuminant D65"),
+        ("", "D65", "illuminant D65"),
+        ("Setup", "F11", "illuminant F11"),
+        ("Light", "A", "illuminant A"),
+        ("Mode", "C/2", "illuminant C"),
+        ("Name", "Sample D50/10°", "10° observer"),
+        ("Angle", "10°", "10° observer"),
+        ("D65/10", "", "illuminant D65"),
+        ("Colour scale", "HunterLab", "Hunter Lab"),
+        ("Anything", "Hunter Lab", "Hunter Lab"),
+    ],
+)
+def test_a_column_of_any_name_may_state_the_scale(read, heading, cell, cause):
+    with pytest.raises(InputError, match=f"line 2: .*{cause}"):
+        read(with_column(heading, [cell] * len(CODES)))
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (with_column("Notes", [*(f"note {n}" for n in range(39)), "all read as D65/10"]), "line 41: .*D65"),
+        (table("Illuminant,Observer\nA,2\nR,G,B,L,a,b"), "line 2: .*illuminant A"),
+        (table("Illuminant D50\nR,G,B,L*(D65),a*(D65),b*(D65)"), "line 2: .*illuminant D65"),
+        (table() + "Measured under D65/10\n", "line 42: .*illuminant D65"),
+        (table("R,G,B,L (Hunter),a (Hunter),b (Hunter)"), "line 1: .*Hunter Lab"),
+        (table("R,G,B,Hunter_L,Hunter_a,Hunter_b"), "line 1: .*Hunter Lab"),
+        (table("Hunter L a b\nR,G,B,L,a,b"), "line 1: .*Hunter Lab"),
+        (table("R,G,B,L (Oklab),a (Oklab),b (Oklab)"), "line 1: .*Oklab"),
+        (table(readings=np.add(LAB, [0, 128, 128])), r"a\* and b\* are offset by 128"),
+        (table(readings=LAB * [1, 0.1, 0.1] + [0, 128, 128]), "offset by 128"),
+        (table(readings=LAB * [2.55, 1, 1] + [0, 128, 128]), "offset by 128.*0-255"),
+    ],
+    ids=lambda value: value[-20:],
+)
+def test_other_colour_scales_are_refused(read, text, cause):
+    with pytest.raises(InputError, match=cause):
+        read(text)
+
+
+@pytest.mark.parametrize(
+    ("heading", "cells"),
+    [
+        ("Well", [f"D{number}" for number in range(40, 80)]),
+        ("Where", [f"C/{number}" for number in range(40)]),
+        ("Name", ["Hunter green"] * 40),
+        ("Instrument", ["HunterLab MiniScan"] * 40),
+        ("Light source/angle", ["D50/2°"] * 40),
+        ("Geometry", ["45°/0°"] * 40),
+        ("Batch", ["A"] * 40),
+        ("Hunter L", ["31.5"] * 40),
+    ],
+)
+def test_a_harmless_column_is_no_declaration(read, heading, cells):
+    assert_clean(read(with_column(heading, cells)))
+
+
+@pytest.mark.parametrize(
+    "title",
+    [
+        "Mitsubishi D70, 2/10/2024",
+        "Illuminant D50, 2°",
+        "Filter=D65",
+        "Dried at 10 °C",
+        "Read by Ann Hunter",
+        "HunterLab",
+    ],
+)
 def test_a_harmless_title_is_no_declaration(read, title):
     assert_clean(read(table(f"{title}\nR,G,B,L,a,b")))
 
@@ -258,7 +335,7 @@ def test_targets_are_not_readings(tmp_path):
         ("R,G,L,a,b*\n255,255,95,0,0\n", "no B column"),
         ("C,M,Y,K,L,a,b\n0,0,0,0,95,0,0\n", "CMYK data"),
         ("R,G,B,L,a,b,L\n255,255,255,95,0,-1,90\n", "columns 4 and 7 both hold L"),
-        ("PK\3\4", "save the sheet as CSV"),
+        ("PK\3\4", "damaged workbook"),
         ("R,G,B,L,a,b\n" + "255,0,0,50,0,0\n" * 20_001, "limit of 20,000"),
         ("R,G,B,L,a,b" + ",note" * 1000, "1,000 columns"),
         ("x" * 60_000, "limit for a line"),
