@@ -11,7 +11,7 @@ from lattreg_cli.quality.report.chart_map import chart_map
 from lattreg_cli.quality.report.overlay import overlay_of
 from lattreg_cli.quality.report.page import write_page
 from lattreg_cli.quality.report.plots import Axis, Plot, histogram, round_ticks
-from lattreg_cli.quality.summary import Summary, contest_lines, format_lab, trait_rows, worst_patches
+from lattreg_cli.quality.summary import Summary, contest_lines, finding_label, format_lab, trait_rows, worst_patches
 from lattreg_cli.quality.traits import GrayCast, black_lightness
 from lattreg_cli.transform.cms import from_lab
 
@@ -31,10 +31,11 @@ def write_report(output: Output, summary: Summary, failures: Sequence[str]) -> N
         contests=[contest_lines(scored) for scored in summary.profiles],
         worst=worst_patches(evaluation),
         histogram=histogram(evaluation.print.de76),
-        chart=chart_map(summary.assessment.misreads, evaluation.profile),
+        chart=chart_map(summary.assessment.misreads, evaluation),
         gray_curves=gray_curves(evaluation.profile),
         gray_cast=gray and gray_cast(gray),
         overlay=overlay_of(profiles),
+        finding_label=finding_label,
         stats_of=ErrorStats.of,
         format_lab=format_lab,
     )

@@ -1,4 +1,4 @@
-"""The chart as it was read: where each patch lies, its colour, and whether it was misread."""
+"""The chart as it was read: where each patch lies, its colour, its error, and whether it was misread."""
 
 from collections import defaultdict
 from dataclasses import dataclass
@@ -6,16 +6,20 @@ from math import ceil, sqrt
 
 import numpy as np
 
-from lattreg_cli.color import to_relative
-from lattreg_cli.icc.container import Profile
+from lattreg_cli.arrays import Array
+from lattreg_cli.color import delta_e76, to_relative
 from lattreg_cli.measurements import Patches
-from lattreg_cli.quality.evaluation import predicted
+from lattreg_cli.quality.evaluation import Evaluation, predicted
+from lattreg_cli.quality.fairness import nearest_rgb
+from lattreg_cli.quality.report.plots import round_ticks
 from lattreg_cli.quality.suspects import Misreads
 from lattreg_cli.transform.cms import from_lab
 from lattreg_cli.transform.spaces import built_in
 
-_MOST_STRIPS = 33  # in one panel
+_MOST_STRIPS = 45  # in one panel
 _MOST_POSITIONS = 80
+_LEAST_SCALE = 3.0  # ΔE76 of the darkest shade, so that a sound chart looks pale
+_ERROR_SHADES = np.array([[252, 250, 240], [250, 205, 120], [225, 95, 50], [110, 10, 45]]) / 255  # sRGB, evenly spaced
 
 
 @dataclass(frozen=True)
@@ -23,6 +27,7 @@ class Cell:
     row: int
     column: int
     colour: str
+    shade: str  # the colour that stands for its error
     label: str
     slipped: bool
     stray: bool
@@ -30,6 +35,7 @@ class Cell:
 
 @dataclass(frozen=True)
 class Panel:
+    page: int
     cells: list[Cell]
     row_names: list[str]
     columns: int
@@ -38,35 +44,46 @@ class Panel:
 @dataclass(frozen=True)
 class ChartMap:
     panels: list[Panel]
+    scale: dict[float, str]  # the shades of some round errors; the last is also that of all larger ones
     is_as_printed: bool  # otherwise the file gives no places, and the patches run in its order
 
 
-def chart_map(misreads: Misreads, profile: Profile) -> ChartMap:
-    patches = misreads.chart
-    relative = to_relative(patches.lab, predicted(np.ones((1, 3)), profile)[0])
-    colours = np.rint(255 * from_lab(relative, built_in("sRGB"))).astype(np.uint8)
-    printed = _printed_strips(patches)
-    strips = printed or _strips_in_file_order(patches)
-    panels = []
-    for page in strips:
+def chart_map(misreads: Misreads, evaluation: Evaluation) -> ChartMap:
+    patches, errors = misreads.chart, _errors_as_read(misreads.chart, evaluation)
+    relative = to_relative(patches.lab, predicted(np.ones((1, 3)), evaluation.profile)[0])
+    ticks = round_ticks(max(_LEAST_SCALE, np.percentile(errors, 95)), 6)
+    colours, shades = _hex(from_lab(relative, built_in("sRGB"))), _shades(errors / ticks[-1])
+
+    def cell(row: int, column: int, i: int) -> Cell:
+        label = f"{patches.label(i)}: {errors[i]:.1f} ΔE"
+        return Cell(row, column, colours[i], shades[i], label, i in misreads.slipped, i in misreads.stray)
+
+    printed, panels = _printed_strips(patches), []
+    for number, page in enumerate(printed or _strips_in_file_order(patches), 1):
         for part in np.array_split(np.arange(len(page)), ceil(len(page) / _MOST_STRIPS)):
             rows = [page[k] for k in part]
-            cells = [
-                Cell(
-                    row,
-                    column,
-                    "#" + colours[i].tobytes().hex(),
-                    patches.label(i),
-                    i in misreads.slipped,
-                    i in misreads.stray,
-                )
-                for row, strip in enumerate(rows)
-                for column, i in strip.items()
-            ]
+            cells = [cell(row, column, i) for row, strip in enumerate(rows) for column, i in strip.items()]
             firsts = [strip[min(strip)] for strip in rows]
             names = [((printed and patches.origin(first).name) or patches.ids[first])[:7] for first in firsts]
-            panels.append(Panel(cells, names, 1 + max(cell.column for cell in cells)))
-    return ChartMap(panels, printed is not None)
+            panels.append(Panel(number, cells, names, 1 + max(cell.column for cell in cells)))
+    return ChartMap(panels, dict(zip(ticks, _shades(ticks / ticks[-1]), strict=True)), printed is not None)
+
+
+def _errors_as_read(chart: Patches, evaluation: Evaluation) -> Array:
+    """Each reading's ΔE76 from the colour that was expected of it, before any repair or correction."""
+    scored = evaluation.print if evaluation.is_measured else evaluation.forward
+    nearest, same = nearest_rgb(chart.rgb, evaluation.patches.rgb)
+    expected = np.where(same[:, None], scored.expected[nearest], predicted(chart.rgb, evaluation.profile))
+    return delta_e76(expected, chart.lab)
+
+
+def _shades(shares: Array) -> list[str]:
+    stops = np.linspace(0, 1, len(_ERROR_SHADES))
+    return _hex(np.column_stack([np.interp(shares, stops, channel) for channel in _ERROR_SHADES.T]))
+
+
+def _hex(srgb: Array) -> list[str]:
+    return ["#" + colour.tobytes().hex() for colour in np.rint(255 * srgb).astype(np.uint8)]
 
 
 Strip = dict[int, int]  # each patch's index, by its position from 0

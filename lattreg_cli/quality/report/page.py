@@ -41,9 +41,10 @@ def write_page(
     """Fill in a template that extends page.html, from this package's `templates` folder or from that of `package`.
 
     A report is for a customer, who need not see how the shop files its work. So wherever the page names one of
-    `files`, it leaves out the folders.
+    `files` or of the output's inputs, it leaves out the folders.
     """
-    paths = sorted(filter(None, files), key=len, reverse=True)
+    named = {*files, *map(str, output.other_inputs)}
+    paths = sorted(filter(os.path.isfile, named), key=len, reverse=True)
 
     def without_folders(value: object) -> object:
         if type(value) is str:  # and not markup that a macro made
