@@ -7,7 +7,7 @@ from math import ceil, sqrt
 import numpy as np
 
 from lattreg_cli.arrays import Array
-from lattreg_cli.color import delta_e76, to_relative
+from lattreg_cli.color import to_relative
 from lattreg_cli.measurements import Patches
 from lattreg_cli.quality.evaluation import Evaluation, predicted
 from lattreg_cli.quality.fairness import nearest_rgb
@@ -19,6 +19,8 @@ from lattreg_cli.transform.spaces import built_in
 _MOST_STRIPS = 45  # in one panel
 _MOST_POSITIONS = 80
 _LEAST_SCALE = 3.0  # ΔE76 of the darkest shade, so that a sound chart looks pale
+_CAST_GRAY = np.array([65.0, 0, 0])
+_CAST_REACH = 35  # how far from that gray, in Lab, an error at the top of the scale is drawn
 _ERROR_SHADES = np.array([[252, 250, 240], [250, 205, 120], [225, 95, 50], [110, 10, 45]]) / 255  # sRGB, evenly spaced
 
 
@@ -27,7 +29,8 @@ class Cell:
     row: int
     column: int
     colour: str
-    shade: str  # the colour that stands for its error
+    shade: str  # the colour that stands for the size of its error
+    cast: str  # a gray, moved in the direction of its error
     label: str
     slipped: bool
     stray: bool
@@ -49,14 +52,17 @@ class ChartMap:
 
 
 def chart_map(misreads: Misreads, evaluation: Evaluation) -> ChartMap:
-    patches, errors = misreads.chart, _errors_as_read(misreads.chart, evaluation)
+    patches, misses = misreads.chart, _misses_as_read(misreads.chart, evaluation)
+    errors = np.linalg.norm(misses, axis=1)
     relative = to_relative(patches.lab, predicted(np.ones((1, 3)), evaluation.profile)[0])
     ticks = round_ticks(max(_LEAST_SCALE, np.percentile(errors, 95)), 6)
     colours, shades = _hex(from_lab(relative, built_in("sRGB"))), _shades(errors / ticks[-1])
+    magnified = _CAST_REACH * misses / np.maximum(errors, ticks[-1])[:, None]
+    casts = _hex(from_lab(_CAST_GRAY + magnified, built_in("sRGB")))
 
     def cell(row: int, column: int, i: int) -> Cell:
         label = f"{patches.label(i)}: {errors[i]:.1f} ΔE"
-        return Cell(row, column, colours[i], shades[i], label, i in misreads.slipped, i in misreads.stray)
+        return Cell(row, column, colours[i], shades[i], casts[i], label, i in misreads.slipped, i in misreads.stray)
 
     printed, panels = _printed_strips(patches), []
     for number, page in enumerate(printed or _strips_in_file_order(patches), 1):
@@ -69,12 +75,12 @@ def chart_map(misreads: Misreads, evaluation: Evaluation) -> ChartMap:
     return ChartMap(panels, dict(zip(ticks, _shades(ticks / ticks[-1]), strict=True)), printed is not None)
 
 
-def _errors_as_read(chart: Patches, evaluation: Evaluation) -> Array:
-    """Each reading's ΔE76 from the colour that was expected of it, before any repair or correction."""
+def _misses_as_read(chart: Patches, evaluation: Evaluation) -> Array:
+    """Each reading less the Lab that was expected of it, before any repair or correction."""
     scored = evaluation.print if evaluation.is_measured else evaluation.forward
     nearest, same = nearest_rgb(chart.rgb, evaluation.patches.rgb)
     expected = np.where(same[:, None], scored.expected[nearest], predicted(chart.rgb, evaluation.profile))
-    return delta_e76(expected, chart.lab)
+    return chart.lab - expected
 
 
 def _shades(shares: Array) -> list[str]:
@@ -101,6 +107,6 @@ def _printed_strips(patches: Patches) -> list[list[Strip]] | None:
 
 
 def _strips_in_file_order(patches: Patches) -> list[list[Strip]]:
-    length = 10 * min(ceil(sqrt(4 * len(patches)) / 10), _MOST_POSITIONS // 10)
+    length = 10 * min(ceil(sqrt(len(patches)) / 10), _MOST_POSITIONS // 10)
     indices = range(len(patches))
     return [[dict(enumerate(indices[start : start + length])) for start in indices[::length]]]
