@@ -158,14 +158,18 @@ def _profile_data(scored: Scored) -> dict[str, Any]:
         "gray_balance": gray and {"mean": gray.chroma.mean(), "max": gray.chroma.max(), "measured": gray.is_measured},
         "shadow_separation": traits.shadow_steps,
         "smoothness": traits.roughness,
-        "white": {"lab": traits.white, "measured": traits.measured_white, "ink": traits.ink_on_white},
-        "black": {"lab": traits.black, "measured": traits.measured_black},
+        "white": {**_end_data(traits.white, traits.measured_white), "ink": traits.ink_on_white},
+        "black": _end_data(traits.black, traits.measured_black),
         "dmax": traits.dmax,
         "gamut_volume": round(traits.gamut_volume),
     }
     if scored.contests:
         data["wilcoxon"] = {direction: asdict(contest) for direction, contest in scored.contests.items()}
     return data
+
+
+def _end_data(lab: Array, measured: Array | None) -> dict[str, Any]:
+    return {"lab": lab.tolist(), "measured": None if measured is None else measured.tolist()}
 
 
 def _error_data(differences: Differences) -> dict[str, Any]:

@@ -110,8 +110,7 @@ def test_the_report_tells_the_customer_what_the_profile_is_for(lattreg, sample_p
         assert words in page.text
     assert float(re.search(r"Dmax (\S+)", page.text)[1]) == pytest.approx(density, abs=0.03)
 
-    Path("lattreg.yaml").write_text("shop: Rag & Bone")
-    lattreg("evaluate", "--report", "r.html")
+    lattreg("evaluate", "--report", "r.html", "--shop", "Rag & Bone")
     assert "Rag & Bone" in Page("r.html").text and "Łódź" not in Page("r.html").text
 
 
