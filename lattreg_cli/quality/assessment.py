@@ -1,15 +1,22 @@
 """From files to evaluations: which test is fair, given the profiles and the readings at hand."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import partial
+from os import PathLike
 from pathlib import Path
-from typing import Any
 
 from lattreg_cli.errors import InputError
 from lattreg_cli.findings import Finding
 from lattreg_cli.icc.container import Profile
-from lattreg_cli.measurements import Patches, embedded_measurements, read_measurements, read_targets
+from lattreg_cli.measurements import (
+    Patches,
+    embedded_measurements,
+    in_light_of,
+    read_measurements,
+    read_targets,
+    relight,
+)
 from lattreg_cli.model.printer import fit_printer_model
 from lattreg_cli.model.storage import stored_model
 from lattreg_cli.profiling.build import build_from_model
@@ -54,33 +61,40 @@ class Readings:
 
     paths: Sequence[Path] | Patches
     condition: str | None = None
-    illuminant: Any = None
+    illuminant: str | PathLike[str] | None = None
     rgb_scale: float | None = None
     uv: float | None = None
 
     def read(self, training: Patches | None, chart: Path | None = None) -> Patches:
         """Under the light and the condition that the profile was built for, unless others were asked for."""
+        asked = any(option is not None for option in (self.condition, self.illuminant, self.uv))
+        patches = self._as_given(self.condition, chart)
+        if training:
+            with suppress(InputError):  # whatever cannot be matched is reported below
+                if not self.condition and training.condition and patches.condition not in (None, training.condition):
+                    patches = self._as_given(training.condition, chart)
+            with suppress(InputError):
+                patches = in_light_of(patches, training)
+        if asked:
+            patches = relight(patches, condition=self.condition, illuminant=self.illuminant, uv=self.uv)
+        if training is None or patches.lit_like(training):
+            return patches
+        if asked:
+            note = f"The profile was built from {training.lighting}, and the difference counts as error"
+            return replace(patches, notes=(*patches.notes, note))
+        same_lamp = patches.light.lamp == training.light.lamp
+        option = f"--condition {patches.condition}" if same_lamp else f"--illuminant {patches.illuminant}"
+        raise InputError(
+            f"does not match the profile: it holds {patches.lighting}, and the profile was built from "
+            f"{training.lighting}; give spectral readings that were measured in the same way, or add {option} to "
+            "count the difference as error",
+            ", ".join(patches.files) or None,
+        )
+
+    def _as_given(self, condition: str | None, chart: Path | None) -> Patches:
         if isinstance(self.paths, Patches):
             return self.paths
-        light = self.illuminant or (training.illuminant if training and training.illuminant != "D50" else None)
-        condition = training.condition if training else None
-        read = partial(
-            read_measurements, self.paths, illuminant=light, uv=self.uv, rgb_scale=self.rgb_scale, chart=chart
-        )
-        patches = read(condition=self.condition)
-        if not condition or patches.condition in (None, condition):
-            return patches
-        if self.condition:
-            note = f"The profile was built from {condition} readings, and the difference counts as error"
-            return replace(patches, notes=(*patches.notes, note))
-        try:
-            return read(condition=condition)
-        except InputError:
-            raise InputError(
-                f"holds {patches.condition} readings, but the profile was built from {condition}; give {condition} "
-                f"readings, or add --condition {patches.condition} to count the difference as error",
-                ", ".join(patches.files),
-            ) from None
+        return read_measurements(self.paths, condition=condition, rgb_scale=self.rgb_scale, chart=chart)
 
 
 def assess_embedded(profile: Profile) -> Assessment:
@@ -104,7 +118,7 @@ def assess_on_test(profile: Profile, readings: Readings, others: Sequence[Profil
     profiles = [profile, *others]
     trainings = [_training(each) for each in profiles]
     test = screen_test(readings.read(trainings[0]))
-    files = ", ".join(test.scored.files)
+    files = ", ".join(test.scored.files) or "the test"
     overlap = find_overlap(test.scored, [training for training in trainings if training])
     if overlap.kind == "training" and others:
         problem = "holds the readings that one of these profiles was built from, which would favour that one"
@@ -132,7 +146,7 @@ def assess_on_test(profile: Profile, readings: Readings, others: Sequence[Profil
     notes += [
         f"{each.name} was built for another light or measurement condition, and the difference counts as its error"
         for each, training in zip(others, trainings[1:], strict=True)
-        if training and _differ(training, test.scored)
+        if training and not training.lit_like(test.scored)
     ]
     patches = test.scored.take(overlap.usable)
     first, *rest = (on_test_patches(each, patches, stand_in, overlap.kind) for each in profiles)
@@ -156,7 +170,3 @@ def _training(profile: Profile) -> Patches | None:
         return embedded_measurements(profile)
     except InputError:
         return None
-
-
-def _differ(first: Patches, second: Patches) -> bool:
-    return first.illuminant != second.illuminant or len({first.condition, second.condition} - {None}) > 1
