@@ -1,9 +1,5 @@
-"""Finding misread patches before they reach a profile.
+"""Checking a measured chart before a profile is built from it: the readings first, and then the print itself."""
 
-`belonging` refuses another chart's readings, `outliers` finds those that their `neighbours` contradict, `slips`
-proposes misread strips, `repair` tries them, and `screening` puts the findings into words.
-"""
-
-from lattreg_cli.screening.screening import Outlier, Repair, Screening, screen_readings
+from lattreg_cli.screening.screen import Outlier, Repair, Screening, screen_readings
 
 __all__ = ["Outlier", "Repair", "Screening", "screen_readings"]

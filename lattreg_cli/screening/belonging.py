@@ -5,11 +5,12 @@ import numpy as np
 from lattreg_cli.arrays import Array
 from lattreg_cli.color import delta_e76
 from lattreg_cli.regression.robust import least_squares, typical_error
-from lattreg_cli.screening.outliers import rough_fit, rough_terms
+from lattreg_cli.screening.rough import rough_fit, rough_terms
 from lattreg_cli.screening.slips import Route
 
 MAX_ROUGHNESS = 0.4  # the rough fit's median error, as a share of the colours' spread: real charts give 0.03 to 0.17
 LEAST_CORRELATION = 0.3  # real printers give over 0.7
+_CLEARLY_SMOOTHER = 0.9  # as a share of the mean squared error
 # What makes a print lighter, redder and yellower, whatever the printer.
 _TENDENCIES = {
     "L* does not rise with the RGB values": (0.25, 0.65, 0.10),
@@ -25,7 +26,7 @@ def is_jumbled(rgb: Array, lab: Array) -> bool:
 
 
 def unlike_a_printer(rgb: Array, lab: Array) -> str | None:
-    """On a regular grid, exchanged channels or rows in reverse look as smooth as the truth. Says what is amiss."""
+    """What no printer would do, if anything. On a grid, exchanged channels look as smooth as the truth."""
     for readings, (reason, direction) in zip(lab.T, _TENDENCIES.items(), strict=True):
         drive = rgb @ direction
         if np.cov(drive, readings, bias=True)[0, 1] <= LEAST_CORRELATION * drive.std() * readings.std():
@@ -40,4 +41,6 @@ def is_out_of_step(rgb: Array, lab: Array, route: Route) -> bool:
     def roughness(terms: Array, lab: Array) -> float:
         return float(np.mean((lab - terms @ least_squares(terms, lab)) ** 2))
 
-    return min(roughness(terms[1:], lab[:-1]), roughness(terms[:-1], lab[1:])) < 0.9 * roughness(terms, lab)
+    return min(roughness(terms[1:], lab[:-1]), roughness(terms[:-1], lab[1:])) < _CLEARLY_SMOOTHER * roughness(
+        terms, lab
+    )

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from lattreg_cli.findings import Finding
 from lattreg_cli.measurements.patches import Patches
 from lattreg_cli.model.base import Base
-from lattreg_cli.model.printer import PrinterModel, fit_printer_model
-from lattreg_cli.screening.screening import Screening, screen_readings
+from lattreg_cli.model.printer import PrinterModel
+from lattreg_cli.screening.screen import Screening
+from lattreg_cli.screening.sifting import Sifting
 
 
 @dataclass(frozen=True)
@@ -19,5 +20,9 @@ class Examination:
 
 
 def examine(patches: Patches, bases: Sequence[Base] = (), accept: Collection[str] = ()) -> Examination:
-    screening = screen_readings(patches)
-    return Examination(patches, screening, fit_printer_model(screening.patches.rgb, screening.patches.lab), ())
+    sifting = Sifting.of(patches).without_bad_runs().reviewed(bases)
+    sifting.check_like_a_printer()
+    sifting.check_enough_left()
+    screening = Screening.of(sifting)
+    findings = tuple(misread.as_finding() for misread in (*screening.repairs, *screening.outliers))
+    return Examination(patches, screening, sifting.fitted(bases).model, findings)

@@ -10,6 +10,7 @@ from scipy.spatial import KDTree
 
 from lattreg_cli.arrays import Array, Indices, Mask
 from lattreg_cli.color import delta_e76
+from lattreg_cli.cube import distinct_rgb
 from lattreg_cli.regression.kernels import MATERN_5_2
 
 NEIGHBOURS = 28
@@ -18,6 +19,9 @@ _NOISE = 7e-4  # variance of a reading, as a share of the kernel's
 _CREASE = 0.6  # weight of max(R, G, B) and min(R, G, B) as inputs: drivers have a crease along the gray axis
 _GRAY_STEP = 0.03  # sets exact grays apart, since a driver may print them with black ink alone
 _LEAST_SPREAD = 0.15  # ΔE a channel; no printer and instrument repeat better
+_MOST_SWAY = 4.0  # in median residuals: the most that one reading adds to its neighbours' spread
+_OWN_SHAPE, _OWN_SIZE, _USUAL_SIZE = 0.5, 0.25, 0.25  # shares of a patch's covariance
+_BATCH = 100  # colours kriged at a time, which bounds the memory
 MEDIAN_SCORE = 1.538  # the median length of a standard normal vector in three dimensions
 
 
@@ -33,9 +37,7 @@ class Predictor:
     def __init__(self, rgb: Array, trusted: Mask, previous: "Predictor | None" = None) -> None:
         """`previous`, for the same RGB values, saves work wherever a colour's neighbours have not changed."""
         self.rgb, self.trusted = rgb, trusted
-        self._colours, self.colour = (
-            (previous._colours, previous.colour) if previous else np.unique(rgb.round(4), axis=0, return_inverse=True)
-        )
+        self._colours, self.colour = (previous._colours, previous.colour) if previous else distinct_rgb(rgb)
         count = len(self._colours)
         self._sum = sparse.csr_array((trusted * 1.0, (self.colour, np.arange(len(rgb)))), shape=(count, len(rgb)))
         self._repeats = self._sum.sum(axis=1)
@@ -70,15 +72,15 @@ class Predictor:
         scaled = residuals / self.deviation[:, None]
         sizes = np.linalg.norm(scaled, axis=1)
         usual = max(float(np.median(sizes[usable])), 1e-9)
-        scaled *= (usable * np.minimum(1, 4 * usual / sizes.clip(1e-9)))[:, None]
+        scaled *= (usable * np.minimum(1, _MOST_SWAY * usual / sizes.clip(1e-9)))[:, None]
         products = np.zeros((len(self._colours), 9))
         np.add.at(products, self.colour, (scaled[:, :, None] * scaled[:, None]).reshape(-1, 9))
         counts = np.bincount(self.colour, usable)
         products /= counts.clip(1)[:, None]
         local = products[self.nearest].sum(axis=1) / (counts[self.nearest] > 0).sum(axis=1).clip(1)[:, None]
         local = local.reshape(-1, 3, 3)
-        round_part = 0.25 * np.trace(local, axis1=1, axis2=2) / 3 + 0.25 * (usual / MEDIAN_SCORE) ** 2
-        covariance = (0.5 * local + round_part[:, None, None] * np.eye(3))[self.colour]
+        round_part = _OWN_SIZE * np.trace(local, axis1=1, axis2=2) / 3 + _USUAL_SIZE * (usual / MEDIAN_SCORE) ** 2
+        covariance = (_OWN_SHAPE * local + round_part[:, None, None] * np.eye(3))[self.colour]
         covariance = covariance * self.deviation[:, None, None] ** 2 + _LEAST_SPREAD**2 * np.eye(3)
         return np.linalg.inv(np.linalg.cholesky(covariance))
 
@@ -94,7 +96,7 @@ class Predictor:
         if previous and previous.nearest.shape == self.nearest.shape:
             self._weights, self._variance = previous._weights.copy(), previous._variance.copy()
             stale = (previous.nearest != self.nearest).any(axis=1)
-        for rows in np.array_split(np.flatnonzero(stale), 1 + stale.sum() // 100):  # small enough to stay in cache
+        for rows in np.array_split(np.flatnonzero(stale), 1 + stale.sum() // _BATCH):
             self._weights[rows], self._variance[rows] = _kriging(points[self.nearest[rows]] - points[rows, None])
 
 

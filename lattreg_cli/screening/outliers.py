@@ -7,44 +7,35 @@ import numpy as np
 from lattreg_cli.arrays import Array, Mask
 from lattreg_cli.color import delta_e76
 from lattreg_cli.measurements.patches import WHITE_FLOOR
-from lattreg_cli.regression.robust import monomials, robust_fit, typical_error
+from lattreg_cli.regression.robust import typical_error
 from lattreg_cli.screening.neighbours import Predictor, scores
+from lattreg_cli.screening.rough import rough_fit
 
 LEAST_OUTLIER = 3.0  # ΔE76; a smaller error does a profile less harm than losing a true reading
 # The standard score past which an error of so many ΔE76 is a misreading. Real printers' errors have long tails, and
 # the larger the error, the more harm in keeping it.
 _ERRORS, _SCORE_LIMITS = (6.0, 9.0), (7.0, 4.0)
 # On a face of the cube and near its edge, drivers bend so sharply that true readings are up to 7 ΔE76 out.
-_ON_FACE, _NEAR_EDGE, _SCORE_LIMITS_NEAR_EDGE = 0.04, 0.15, (9.0, 4.0)
+ON_FACE, _NEAR_EDGE, _SCORE_LIMITS_NEAR_EDGE = 0.04, 0.15, (9.0, 4.0)
 # More is allowed where true readings are hardest to predict and dearest to lose.
 _CORNER_MARGIN, _GRAY_MARGIN, _EDGE_MARGIN = 2.2, 1.5, 1.2
 _MOST_ABOVE_PAPER = 2.5  # L*; on real charts, noise lifts the palest inks up to 1 above the paper
+_REACH = 4.0  # in typical errors: how far from the rough fit, or from the other whites, a reading may lie
 _LEAST_REACH, _LEAST_GROSS = 12.0, 20.0  # ΔE76
 _ROUNDS, _READMITTING_ROUNDS = 16, 8
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Consensus:
     trusted: Mask
     expected: Array  # (n, 3) from each patch's trusted neighbours
     whitening: Array  # (n, 3, 3)
     rough: Array  # (n, 3) from one polynomial through the whole chart
-
-
-def rough_terms(rgb: Array) -> Array:
-    """A cubic in RGB (a quadratic for the smallest charts), with a crease along the gray axis."""
-    degree = 3 if len(rgb) >= 150 else 2
-    return np.column_stack([monomials(rgb, degree), np.ptp(rgb, axis=1)[:, None] * monomials(rgb, degree - 2)])
-
-
-def rough_fit(rgb: Array, lab: Array) -> Array:
-    """A polynomial's Lab for each patch. It errs by a few ΔE, but even a block of wrong neighbours cannot bend it."""
-    terms = rough_terms(rgb)
-    return terms @ robust_fit(rgb, terms, lab)
+    predictor: Predictor  # which gave `expected`
 
 
 def _margins(rgb: Array) -> Array:
-    extremes = (np.minimum(rgb, 1 - rgb) < _ON_FACE).sum(axis=1)
+    extremes = (np.minimum(rgb, 1 - rgb) < ON_FACE).sum(axis=1)
     places = [extremes == 3, np.ptp(rgb, axis=1) == 0, extremes == 2]
     return np.select(places, [_CORNER_MARGIN, _GRAY_MARGIN, _EDGE_MARGIN], 1.0)
 
@@ -55,7 +46,7 @@ def _stained_whites(rgb: Array, lab: Array, plausible: Mask) -> Mask:
     if (white & plausible).sum() < 3:
         return np.zeros_like(white)
     distance = delta_e76(lab, np.median(lab[white & plausible], axis=0))
-    return white & (distance > max(LEAST_OUTLIER, 4 * np.median(distance[white & plausible])))
+    return white & (distance > max(LEAST_OUTLIER, _REACH * np.median(distance[white & plausible])))
 
 
 def _darker_than_ink(rgb: Array, lab: Array, trusted: Mask) -> Mask:
@@ -66,16 +57,16 @@ def _darker_than_ink(rgb: Array, lab: Array, trusted: Mask) -> Mask:
 
 
 def is_misfit(rgb: Array, error: Array, score: Array) -> Mask:
-    near_edge = (np.sort(np.minimum(rgb, 1 - rgb), axis=1)[:, :2] < (_ON_FACE, _NEAR_EDGE)).all(axis=1)
+    near_edge = (np.sort(np.minimum(rgb, 1 - rgb), axis=1)[:, :2] < (ON_FACE, _NEAR_EDGE)).all(axis=1)
     limit = np.where(near_edge, *(np.interp(error, _ERRORS, ends) for ends in (_SCORE_LIMITS_NEAR_EDGE, _SCORE_LIMITS)))
     return (error > LEAST_OUTLIER) & (score > limit * _margins(rgb))
 
 
-def judge(everyone: Predictor, lab: Array, present: Mask) -> Verdict:
+def find_consensus(everyone: Predictor, lab: Array, present: Mask) -> Consensus:
     """Start from the readings near the rough fit; then drop and readmit until the trusted ones agree."""
     rough = rough_fit(everyone.rgb, lab)
     distance = delta_e76(lab, rough)
-    reach = max(4 * typical_error(distance), _LEAST_REACH)
+    reach = max(_REACH * typical_error(distance), _LEAST_REACH)
     trusted = present & (distance < reach)
     present = present & ~_stained_whites(everyone.rgb, lab, trusted)
     trusted &= present
@@ -104,4 +95,5 @@ def judge(everyone: Predictor, lab: Array, present: Mask) -> Verdict:
         trusted = (trusted | readmitted) & ~dropped
     if round_ >= _READMITTING_ROUNDS:
         trusted = present & ~misfit
-    return Verdict(trusted & (confirmed | ~_darker_than_ink(everyone.rgb, lab, trusted)), expected, whitening, rough)
+    trusted = trusted & (confirmed | ~_darker_than_ink(everyone.rgb, lab, trusted))
+    return Consensus(trusted, expected, whitening, rough, predictor)

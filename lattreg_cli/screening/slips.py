@@ -1,6 +1,6 @@
 """Slips of the hand that put a run of readings against the wrong patches, and where they might be."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
@@ -12,10 +12,13 @@ from lattreg_cli.measurements.patches import Patches
 
 SHORTEST = 4  # patches; two or three misfits could match each other by chance
 LONGEST_STRIP = 64  # where the file does not say
+LEAST_GAIN = 25.0  # the rise in log-likelihood for which a slip is undone
 _LEAST_PROMISE = 10.0  # the saving that makes a slip worth a closer look
 _EACH_KIND = 8  # candidates of one kind in one round
-_VOTED_OFFSETS = 12
-_STEPS = (1, 2, 3, 4, 6, 8, 11, 15, 21)
+_VOTED_OFFSETS = 12  # distances tried between strips that lie far apart
+_STEPS = (1, 2, 3, 4, 6, 8, 11, 15, 21)  # by which the end of a slip is moved, in search of a better one
+_MISFIT_SCORE, _STRAY_SCORE = 4.0, 6.0  # standard scores at which a reading fits badly, and does not fit at all
+_FORBIDDEN = -1000.0  # a saving that no run can make up for
 _WIDEST_GRID = 17  # steps a channel
 
 Kind = Literal["reversed", "swapped", "shifted"]
@@ -38,16 +41,17 @@ class Slip:
     stop: int
     offset: int = 0  # swapped: how much further on the other strip is; shifted: +1 if each holds the next one's reading
     wraps: bool = False  # shifted: the reading pushed off one end is at the other
+    extra: int = 0  # swapped: how much longer the other run is, which displaces whatever lies between the two
 
     @property
     def is_possible(self) -> bool:
-        length, reach = self.stop - self.start, self.offset if self.kind == "swapped" else 0
+        length, reach = self.stop - self.start, self.offset + self.extra if self.kind == "swapped" else 0
         inside = self.start >= 0 and self.stop + reach <= len(self.route.patches)
         return inside and length >= SHORTEST and (self.kind != "swapped" or length <= self.offset)
 
     @property
     def runs(self) -> list[tuple[int, int]]:
-        other = [(self.start + self.offset, self.stop + self.offset)] if self.kind == "swapped" else []
+        other = [(self.start + self.offset, self.stop + self.offset + self.extra)] if self.kind == "swapped" else []
         return [(self.start, self.stop), *other]
 
     @property
@@ -56,6 +60,8 @@ class Slip:
 
     @property
     def patches(self) -> Indices:
+        if self.extra:
+            return self.route.patches[self.start : self.stop + self.offset + self.extra]
         return np.concatenate([self.route.patches[start:stop] for start, stop in self.runs])
 
     def moves(self) -> tuple[Indices, Indices, Indices]:
@@ -64,7 +70,9 @@ class Slip:
         if self.kind == "reversed":
             return run, run[::-1], none
         if self.kind == "swapped":
-            return run, np.roll(run, len(run) // 2), none
+            length = self.stop - self.start
+            second, between, first = np.split(run, [length + self.extra, len(run) - length])
+            return run, np.concatenate([first, between, second]), none
         run = run[:: self.offset]
         return (run, np.roll(run, 1), none) if self.wraps else (run[1:], run[:-1], run[:1])
 
@@ -93,8 +101,18 @@ class Slip:
         return (slip for slip in slips if slip.is_possible)
 
 
+def climb(slip: Slip, gain: float, gain_of: Callable[[Slip], float]) -> tuple[Slip, float]:
+    """Move the slip's ends for as long as that raises its gain."""
+    while True:
+        gains = {other: gain_of(other) for other in slip.variations()}
+        best = max(gains, key=lambda other: gains[other], default=slip)
+        if gains.get(best, gain) <= gain:
+            return slip, gain
+        slip, gain = best, gains[best]
+
+
 def routes(patches: Patches) -> list[Route]:
-    """Along the strips where the file has locations; across them, since some charts are read so; by row; by ID."""
+    """The orders to try: along the strips and across them if the file has locations, then by row and by ID."""
     rows = np.arange(len(patches))
     file_of = {file: number for number, file in enumerate(patches.files)}
     files = np.array([file_of.get(patches.origin(row).file, 0) for row in range(len(patches))])
@@ -133,7 +151,8 @@ def propose(route: Route, lab: Array, expected: Array, spread: Array, settled: M
         return surprise(np.sqrt(np.einsum("nc,nc->n", difference, difference)) / spread[patch])
 
     # No misfit costs more than leaving it out would, so nothing is saved by giving it another wrong reading.
-    own = np.where(settled[route.patches], -1000, cost(slice(None), slice(None)).clip(max=surprise(np.array(6.0))))
+    own = cost(slice(None), slice(None)).clip(max=surprise(np.array(_STRAY_SCORE)))
+    own[settled[route.patches]] = _FORBIDDEN
 
     def saving(offset: int) -> tuple[Array, Array]:
         """For each i: if patch i took the reading at i + offset, and if patch i + offset took the one at i."""
@@ -149,7 +168,7 @@ def propose(route: Route, lab: Array, expected: Array, spread: Array, settled: M
     yield from _reversals(route, exchange)
 
     # Strips far apart: each misfit votes for the distance to the readings that would suit it.
-    misfits = np.flatnonzero(own > surprise(np.array(4.0)))
+    misfits = np.flatnonzero(own > surprise(np.array(_MISFIT_SCORE)))
     if len(misfits) >= SHORTEST:
         suited = misfits[KDTree(lab[misfits]).query(expected[misfits], 3)[1]]
         votes = np.bincount(np.abs(suited - misfits[:, None]).ravel())
@@ -206,4 +225,4 @@ def _best_runs(savings: Array) -> Iterator[tuple[int, int]]:
             return
         start = int(totals[:stop].argmin())
         yield start, stop
-        savings[start:stop] = -1000
+        savings[start:stop] = _FORBIDDEN

@@ -1,0 +1,93 @@
+"""The printer model's opinion of the readings that have no near neighbours to vouch for them.
+
+Those are all the readings of a small chart, and a white or black that was read only once. Unlike the neighbours, the
+model knows where it is unsure, and it draws on a base profile.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from lattreg_cli.arrays import Array, Mask
+from lattreg_cli.color import delta_e76
+from lattreg_cli.cube import SAME_RGB, distinct_rgb
+from lattreg_cli.measurements.patches import WHITE_FLOOR
+from lattreg_cli.model.base import Base
+from lattreg_cli.model.printer import PrinterModel, fit_printer_model
+from lattreg_cli.screening.outliers import LEAST_OUTLIER, ON_FACE
+
+SMALL_CHART = 250  # distinct colours; up to this many, the model has the last word on every reading
+# A reading is misread past both an error in ΔE76 and a multiple of the error that the model expects without it. On
+# real charts true readings reach 3.5 such multiples inside the cube, 5 on its faces, and 2.3 at white and black.
+_INSIDE, _ON_A_FACE, _WHITE, _BLACK = (5.0, 4.0), (6.0, 5.5), (LEAST_OUTLIER, 2.5), (4.0, 3.0)
+# A misread makes a model that includes it less sure of everything, and more so the fewer the patches. So suspicion
+# starts at this share of the limit, for these numbers of patches.
+_PATCHES, _SUSPICION = (20, 60, 250), (0.4, 0.55, 0.7)
+_CONFIRMING = 2.0  # ΔE76 within which another reading of the same colour bears one out
+_MOST_SUSPECTS = 0.2  # as a share of the chart
+
+
+@dataclass(frozen=True)
+class Fit:
+    """A model, and how it sees every reading of the chart."""
+
+    model: PrinterModel
+    trusted: Mask  # the readings that it was fitted to
+    expected: Array  # (n, 3) Lab, none of which owes anything to its own reading
+    spread: Array  # (n,): the expected root mean square ΔE76 of a sound reading from that
+
+    @classmethod
+    def of(cls, rgb: Array, lab: Array, trusted: Mask, bases: Sequence[Base], start: "Fit | None" = None) -> "Fit":
+        model = fit_printer_model(rgb[trusted], lab[trusted], bases, start and start.model)
+        expected, spread = model.predict(rgb), np.empty(len(rgb))
+        expected[trusted], spread[trusted] = model.held_out, model.held_out_spread
+        if len(rgb) > SMALL_CHART:  # the exact variance is slow, and patches so close together are alike in it
+            spread[~trusted] = np.median(model.held_out_spread)
+        elif not trusted.all():
+            spread[~trusted] = np.sqrt(model.variance(rgb[~trusted]) + 3 * model.uncertainty().noise(rgb[~trusted]))
+        return cls(model, trusted, expected, spread)
+
+
+def is_small(rgb: Array) -> bool:
+    return len(distinct_rgb(rgb)[0]) <= SMALL_CHART
+
+
+def review(rgb: Array, lab: Array, present: Mask, fit: Fit, bases: Sequence[Base]) -> Fit:
+    """Set the suspects aside one by one, fit without them, and take back those that the new fit bears out."""
+    least_error, limit = _limits(rgb, lab, present & fit.trusted)
+    start, small = fit, is_small(rgb)
+
+    def excess(fit: Fit) -> Array:
+        error = delta_e76(lab, fit.expected)
+        return np.where(error > least_error, error / fit.spread / limit, 0)
+
+    suspicion = np.interp(len(rgb), _PATCHES, _SUSPICION)
+    for _ in range(int(_MOST_SUSPECTS * min(len(rgb), SMALL_CHART))):
+        suspect = int(np.argmax(excess(fit) * fit.trusted))
+        if not fit.trusted[suspect] or excess(fit)[suspect] < suspicion:
+            break
+        fit = Fit.of(rgb, lab, fit.trusted & (np.arange(len(rgb)) != suspect), bases, start)
+    if fit is not start:
+        fit = Fit.of(rgb, lab, fit.trusted, bases)
+    # Without several true readings, the model is too sure of itself. So those that fit best go back first.
+    aside = present & ~fit.trusted & (small | start.trusted)
+    while (returning := aside & ~fit.trusted & (excess(fit) <= 1)).any():
+        trusted = fit.trusted | returning
+        fit = start if np.array_equal(trusted, start.trusted) else Fit.of(rgb, lab, trusted, bases)
+    return fit
+
+
+def _limits(rgb: Array, lab: Array, trusted: Mask) -> tuple[Array, Array]:
+    """For each reading, the ΔE76 and the standard score past which it is misread; infinite if it is beyond doubt."""
+    limits = np.where((np.minimum(rgb, 1 - rgb) < ON_FACE).any(axis=1)[:, None], _ON_A_FACE, _INSIDE)
+    if not is_small(rgb):
+        limits[:] = np.inf
+    for end, limit in ((rgb.min(axis=1) >= WHITE_FLOOR, _WHITE), (rgb.max(axis=1) <= SAME_RGB, _BLACK)):
+        limits[end] = limit
+    colour = distinct_rgb(rgb)[1]
+    for index in np.flatnonzero(np.isfinite(limits[:, 0]) & (np.bincount(colour)[colour] > 1)):
+        others = trusted & (colour == colour[index]) & (np.arange(len(rgb)) != index)
+        if (delta_e76(lab[others], lab[index]) < _CONFIRMING).any():
+            limits[index] = np.inf
+    return limits[:, 0], limits[:, 1]
