@@ -6,16 +6,19 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 
+import numpy as np
+
 from lattreg_cli.color import D50
 from lattreg_cli.errors import InputError
 from lattreg_cli.files import MEGABYTE, read_limited
-from lattreg_cli.icc.tags import decode_text, fixed_point
+from lattreg_cli.icc.tags import decode_text, encode_matrix, fixed_point
 
 MAX_PROFILE_BYTES = 100 * MEGABYTE
 SUFFIXES = (".icc", ".icm")
 MAX_TAGS = 100  # LittleCMS's own limit
 _HEADER_BYTES = 128
 _VERSIONS = {2: b"\x02\x40\0\0", 4: b"\x04\x30\0\0"}
+_BRADFORD = np.array([[0.8951, 0.2664, -0.1614], [-0.7502, 1.7135, 0.0367], [0.0389, -0.0685, 1.0296]])  # ICC.1 E.3
 _REMEDY = "copy or build the profile again"
 
 
@@ -30,6 +33,9 @@ class Profile:
     color_space: str
     connection_space: str
     tags: dict[str, bytes] = field(repr=False)
+    # ArgyllCMS scales to the paper's white in a space of cone responses, and not in XYZ. This is its `arts` tag, which
+    # holds that space's matrix. Its profiles from before the tag existed all used Bradford's.
+    cone_space: bytes = field(default=b"", repr=False)
 
     @property
     def is_rgb_printer(self) -> bool:
@@ -75,7 +81,8 @@ def parse_profile(data: bytes, name: str = "profile") -> Profile:
                 raise InputError(f"has tags that overlap; {_REMEDY}", name)
         tags[signature.decode("latin-1")] = blocks[offset, size]
     device_class, color_space, connection_space = (data[at : at + 4].decode("latin-1") for at in (12, 16, 20))
-    return Profile(data, name, data[8], device_class, color_space, connection_space, tags)
+    cone_space = tags.get("arts", encode_matrix(_BRADFORD) if data[80:84] == b"argl" else b"")
+    return Profile(data, name, data[8], device_class, color_space, connection_space, tags, cone_space)
 
 
 def assemble_profile(

@@ -2,13 +2,13 @@
 
 import os
 import struct
-import unicodedata
 from datetime import UTC, datetime
 
 import numpy as np
 
 from lattreg_cli.arrays import Array
 from lattreg_cli.errors import InputError
+from lattreg_cli.spelling import plain_spelling
 
 
 def creation_time() -> datetime:
@@ -33,10 +33,16 @@ def encode_matrix(matrix: Array) -> bytes:
     return b"sf32\0\0\0\0" + fixed_point(matrix)
 
 
+def decode_numbers(tag: bytes, count: int) -> Array | None:
+    """The first numbers of an XYZ or sf32 tag, or None if it does not hold that many."""
+    if tag[:4] not in (b"XYZ ", b"sf32") or len(tag) < 8 + 4 * count:
+        return None
+    return np.frombuffer(tag, ">i4", count, 8) / 65536
+
+
 def _ascii(text: str) -> bytes:
-    """The nearest 7-bit spelling, NUL-terminated: accents are dropped and other letters become "?"."""
-    letters = (c for c in unicodedata.normalize("NFKD", text.replace("\0", "")) if not unicodedata.combining(c))
-    return "".join(letters).encode("ascii", "replace") + b"\0"
+    """The nearest 7-bit spelling, NUL-terminated."""
+    return plain_spelling(text).replace("\0", "").encode("ascii") + b"\0"
 
 
 def encode_text(text: str) -> bytes:
@@ -75,5 +81,8 @@ def decode_text(tag: bytes) -> str:
             return wide(number(24), number(20))
         case b"desc":
             end = 12 + number(8)
-            return wide(end + 8, 2 * number(end + 4)) or tag[12:end].rstrip(b"\0").decode("latin-1")
+            narrow, full = tag[12:end].rstrip(b"\0").decode("latin-1"), wide(end + 8, 2 * number(end + 4))
+            # Some makers fill the Unicode string with rubbish, so it counts only where the ASCII one fell short.
+            fell_short = not narrow or "?" in narrow or not narrow.isascii() or narrow == plain_spelling(full)
+            return (full or narrow) if fell_short else narrow
     return ""

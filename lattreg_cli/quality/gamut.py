@@ -3,17 +3,14 @@
 import numpy as np
 
 from lattreg_cli.arrays import Array
+from lattreg_cli.cube import cube_surface
 from lattreg_cli.icc.container import Profile
 from lattreg_cli.transform.cms import to_lab
-
-_STEPS = 65
 
 
 def surface(profile: Profile, intent: str) -> Array:
     """(6, steps, steps, 3) Lab. Every face has the same handedness, seen from outside the cube."""
-    u, v = np.meshgrid(*[np.linspace(0, 1, _STEPS)] * 2, indexing="ij")
-    sides = [np.stack([np.ones_like(u), u, v], axis=-1), np.stack([np.zeros_like(u), v, u], axis=-1)]
-    return to_lab(np.array([np.roll(side, turn, axis=-1) for side in sides for turn in range(3)]), profile, intent)
+    return to_lab(cube_surface(), profile, intent)
 
 
 def gamut_volume(profile: Profile) -> float:

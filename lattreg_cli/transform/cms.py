@@ -2,6 +2,8 @@
 
 Black point compensation here always maps a neutral black to a neutral black, as LittleCMS 2.14 does. 2.18 takes in the
 tint of a device's black, which tints the dark grays and would make results depend on the version installed.
+
+The absolute intent follows ArgyllCMS's `arts` tag, which LittleCMS does not read.
 """
 
 from dataclasses import replace
@@ -15,6 +17,7 @@ from lattreg_cli.color import D50, lab_to_xyz, lift_black, xyz_to_lab
 from lattreg_cli.errors import InputError
 from lattreg_cli.icc.container import Profile, parse_profile
 from lattreg_cli.icc.lut import IDENTITY_CURVES, Lut16, decode_lut16, encode_lab
+from lattreg_cli.icc.tags import decode_numbers
 from lattreg_cli.transform.spaces import built_in, with_tags
 
 INTENTS = {"perceptual": 0, "relative": 1, "saturation": 2, "absolute": 3}
@@ -24,7 +27,9 @@ _VISIBLE_TINT = 0.02  # chroma
 
 def convert(values: Array, source: Profile, target: Profile, intent: str = "relative", bpc: bool = False) -> Array:
     """Convert (..., channels) colours in floating point, with no resampling. CMYK is in percent."""
-    if bpc and intent != "absolute":
+    if intent == "absolute":
+        return _absolute(values, source, target)
+    if bpc:
         if target.is_rgb_printer and target.connection_space == "Lab ":
             target = _with_neutral_black(target.data, target.name, intent)
         if (black := _tinted_black(source.data, source.name, intent)) is not None:
@@ -39,6 +44,30 @@ def to_lab(values: Array, profile: Profile, intent: str = "relative") -> Array:
 
 def from_lab(lab: Array, profile: Profile, intent: str = "relative", bpc: bool = False) -> Array:
     return convert(lab, built_in("Lab"), profile, intent, bpc).clip(0, 1)
+
+
+def _absolute(values: Array, source: Profile, target: Profile) -> Array:
+    lab = built_in("Lab")
+    if (onto_paper := _paper_adaptation(source)) is not None:
+        relative = _little_cms(values, source, lab, "relative")
+        values, source = xyz_to_lab(lab_to_xyz(relative) @ onto_paper.T), lab
+    if (onto_paper := _paper_adaptation(target)) is not None:
+        absolute = _little_cms(values, source, lab, "absolute")
+        return _little_cms(xyz_to_lab(lab_to_xyz(absolute) @ np.linalg.inv(onto_paper).T), lab, target, "relative")
+    return _little_cms(values, source, target, "absolute")
+
+
+def _paper_adaptation(profile: Profile) -> Array | None:
+    """The matrix from relative to absolute XYZ, or None where the profile scales X, Y and Z as the ICC does."""
+    cones, paper = decode_numbers(profile.cone_space, 9), decode_numbers(profile.tags.get("wtpt", b""), 3)
+    if cones is None or paper is None or profile.device_class == "mntr":  # a display's white counts as D50
+        return None
+    cones = cones.reshape(3, 3)
+    if (cones == np.eye(3)).all():
+        return None
+    if np.linalg.matrix_rank(cones) < 3 or (cones @ paper * (cones @ D50)).min() <= 0:
+        raise InputError("has a damaged arts or wtpt tag; copy or build the profile again", profile.name)
+    return np.linalg.solve(cones, (cones @ paper / (cones @ D50))[:, None] * cones)
 
 
 def _little_cms(values: Array, source: Profile, target: Profile, intent: str, bpc: bool = False) -> Array:

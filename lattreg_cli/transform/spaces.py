@@ -1,5 +1,6 @@
 """Profiles of the common working spaces, the same to the byte on every run."""
 
+import os
 from datetime import UTC, datetime
 from functools import cache
 from pathlib import Path
@@ -19,6 +20,7 @@ PROPHOTO_CHROMATICITIES = np.array([[0.3457, 0.3585], [0.7347, 0.2653], [0.1596,
 _LITTLE_CMS = {"Lab": "lab4", "Lab v2": "lab2", "sRGB": "srgb", "Adobe RGB": "adobergb"}
 _MATRIX = {"Display P3": (_P3_CHROMATICITIES, None), "ProPhoto RGB": (PROPHOTO_CHROMATICITIES, 1.8)}
 RGB_SPACES = ("sRGB", "Adobe RGB", *_MATRIX)
+SourceLike = str | os.PathLike[str] | Profile
 _FIXED_DATE = datetime(2000, 1, 1, tzinfo=UTC)  # LittleCMS stamps its profiles with the current time
 
 
@@ -45,17 +47,27 @@ def described(profile: Profile, name: str) -> Profile:
 def with_tags(profile: Profile, tags: dict[str, bytes], name: str | None = None) -> Profile:
     """A copy of the profile with these tags replaced."""
     header = (profile.device_class, profile.color_space, profile.connection_space)
-    data = assemble_profile(profile.tags | tags, 4 if profile.version >= 4 else 2, _FIXED_DATE, *header)
+    kept = profile.tags | ({"arts": profile.cone_space} if profile.cone_space else {})
+    data = assemble_profile(kept | tags, 4 if profile.version >= 4 else 2, _FIXED_DATE, *header)
     return parse_profile(data, name or profile.name)
 
 
-def source_profile(name_or_path: str) -> Profile:
+def source_profile(given: SourceLike) -> Profile:
     """A profile file or, where there is no such file, one of RGB_SPACES in any spelling: "adobe-rgb", "ProPhoto"."""
-    path = Path(name_or_path)
-    if path.exists():
+    if isinstance(given, Profile):
+        return given
+    if not isinstance(given, str | os.PathLike):
+        raise InputError(f"expected the name or the path of a colour space, but was given a {type(given).__name__}")
+    path = Path(given)
+    if path.exists() and not path.is_dir():  # a folder of pictures may well be called sRGB
         return read_profile(path)
-    wanted = "".join(filter(str.isalnum, name_or_path)).lower()
+    wanted = "".join(filter(str.isalnum, str(path))).lower()
     for name in RGB_SPACES:
         if name.replace(" ", "").lower() in (wanted, wanted + "rgb", "display" + wanted):
             return built_in(name)
     raise InputError(f"no such file; give an ICC profile, or one of {', '.join(RGB_SPACES)}", path)
+
+
+def files_of(*profiles: Profile) -> list[Path]:
+    """The files that these profiles were read from. A built-in space, or a profile not yet saved, has none."""
+    return [Path(profile.name) for profile in profiles if os.path.isfile(profile.name)]  # noqa: PTH113 (never raises)

@@ -12,7 +12,7 @@ from PIL import ImageCms
 from lattreg_cli.errors import InputError
 from lattreg_cli.icc.container import assemble_profile, parse_profile, read_profile
 from lattreg_cli.icc.lut import Lut16, decode_lut16, encode_lab
-from lattreg_cli.icc.tags import decode_text, encode_description
+from lattreg_cli.icc.tags import decode_text, encode_copyright, encode_description
 
 DATE = datetime(2020, 1, 2, tzinfo=UTC)
 
@@ -69,3 +69,14 @@ def test_argyll_reads_a_profile(sample_profile, program):
     command = [program("xicclu"), "-v0", "-fb", "-ir", "-pl", sample_profile]
     inks = subprocess.check_output(command, input=b"100 0 0\n").split()
     assert [float(ink) for ink in inks] == pytest.approx([1, 1, 1], abs=1 / 65535)
+
+
+def test_a_v2_copyright_is_spelled_plainly():
+    text = "© 2027 Großdruck Łódź™ – 13×19, Søren’s œuvre"
+    assert decode_text(encode_copyright(text, 2)) == "(C) 2027 Grossdruck LodzTM - 13x19, Soren's oeuvre"
+    assert decode_text(encode_copyright(text, 4)) == text
+
+
+def test_a_garbled_unicode_description_gives_way_to_the_ascii_one():
+    tag = encode_description("Laser", 2).replace("Laser".encode("utf-16-be"), b"L a s e r ")
+    assert decode_text(tag) == "Laser"
