@@ -8,8 +8,10 @@ import pytest
 import tifffile
 from scipy.interpolate import RegularGridInterpolator
 
+import lattreg_cli
 from lattreg_cli.icc.container import read_profile
 from lattreg_cli.transform import cms
+from lattreg_cli.transform.export import curves_csv, lattice_csv
 from tests.image_tools import ADOBE, LINEAR, noise, printed_error, save, toy_press, toy_printer, unit
 
 
@@ -60,7 +62,7 @@ def test_the_csv_tables_rebuild_the_profiles_conversion(lattreg, sample_profile)
     ("arguments", "code", "message"),
     [
         (["-o", "printer.icc"], 1, "also an input"),
-        (["-o", "press.icc"], 1, "would be overwritten"),
+        (["-o", "press.icc"], 1, "is not a device link that lattreg made"),
         (["--source", "press.icc"], 1, "not an RGB space"),
         (["--source", "nowhere.icc"], 1, "no such file"),
         (["-o", "a.csv"], 2, "curves|lattice"),
@@ -74,3 +76,57 @@ def test_refusals(lattreg, arguments, code, message):
         "printer.icc": toy_printer(),
         "press.icc": toy_press(),
     }
+
+
+FORMATS = {"cube": ".cube", "link": ".link.icc", "curves": ".curves.csv", "lattice": ".lattice.csv"}
+
+
+def quickly(kind):
+    return ["export", "--format", kind, *["--grid", 3] * (kind in ("cube", "link"))]
+
+
+@pytest.mark.parametrize("kind", FORMATS)
+def test_someone_elses_file_is_replaced_only_by_force(lattreg, kind):
+    kept = Path("kept" + FORMATS[kind])
+    theirs = {"cube": b'TITLE "Look"\nLUT_3D_SIZE 2\n0 0 0\n', "link": toy_press()}.get(kind, b"value,R,G,B\n0,1,2,3\n")
+    kept.write_bytes(theirs)
+    assert "--force" in lattreg(*quickly(kind), "-p", "printer.icc", "-o", kept, code=1).stderr
+    assert kept.read_bytes() == theirs
+    lattreg(*quickly(kind), "-p", "printer.icc", "-o", kept, "--force")
+    assert kept.read_bytes() != theirs
+    lattreg(*quickly(kind), "-p", "printer.icc", "-o", kept)
+
+
+@pytest.mark.parametrize("kind", FORMATS)
+def test_a_default_name_belongs_to_one_profile(lattreg, kind):
+    Path("matte").mkdir()
+    Path("matte/printer.icc").write_bytes(toy_printer())
+    lattreg(*quickly(kind), "-p", "printer.icc")
+    Path("printer.icc").write_bytes(toy_printer(4))
+    lattreg(*quickly(kind), "-p", "printer.icc", "--intent", "perceptual")
+    written = Path("printer" + FORMATS[kind]).read_bytes()
+    assert "another source" in lattreg(*quickly(kind), "-p", "matte/printer.icc", code=1).stderr
+    assert Path("printer" + FORMATS[kind]).read_bytes() == written
+    lattreg(*quickly(kind), "-p", "matte/printer.icc", "-o", "printer" + FORMATS[kind])
+
+
+def test_one_kind_of_table_does_not_replace_the_other_nor_an_input(lattreg):
+    lattreg("export", "--format", "curves", "-o", "a.csv")
+    assert "is not a lattice table" in lattreg("export", "--format", "lattice", "-o", "a.csv", code=1).stderr
+    assert "also an input" in lattreg("export", "-o", "printer.icc", "--force", code=1).stderr
+
+
+@pytest.mark.parametrize("table", [curves_csv, lattice_csv])
+def test_the_origin_changes_no_heading_row_or_value(table):
+    printer = read_profile(Path("printer.icc"))
+    marked, bare = (table(printer, "relative", origin).decode().splitlines() for origin in ("f" * 16, ""))
+    assert marked[:-1] == bare[:-1] and marked[-1] != bare[-1]
+    assert np.array(marked[-1].split(","), float) == pytest.approx(np.array(bare[-1].split(","), float), abs=1e-20)
+
+
+def test_export_from_python():
+    written = lattreg_cli.export("printer.icc", Path("a.cube"), source="adobe-rgb", grid=5)
+    assert (written.format, written.grid, written.source) == ("cube", 5, "Adobe RGB") and len(repr(written)) < 300
+    for wrong in ({"intent": "vivid"}, {"grid": 1}, {"grid": 4.5}, {"format": "png"}, {"source": 3}, {"output": 3}):
+        with pytest.raises(lattreg_cli.InputError):
+            lattreg_cli.export("printer.icc", **wrong)

@@ -1,0 +1,113 @@
+"""A conversion, or a profile's own tables, as a file for other software."""
+
+from dataclasses import asdict, dataclass
+from numbers import Integral
+from pathlib import Path
+from typing import Any
+
+from lattreg_cli.api.arguments import PathLike, ProfileLike, as_paths, one_of, printer_profile, public
+from lattreg_cli.errors import InputError
+from lattreg_cli.outputs import Output
+from lattreg_cli.transform.cms import INTENTS
+from lattreg_cli.transform.conversion import Conversion
+from lattreg_cli.transform.export import KINDS, cube_file, curves_csv, device_link, export_mark, lattice_csv
+from lattreg_cli.transform.link import GRIDS, LinkError
+from lattreg_cli.transform.spaces import SourceLike, files_of, source_profile
+
+_ENDINGS = {"cube": ".cube", "link": ".link.icc", "curves": ".curves.csv", "lattice": ".lattice.csv"}
+_FORMATS_OF_SUFFIX = {".cube": ["cube"], ".icc": ["link"], ".icm": ["link"], ".csv": ["curves", "lattice"]}
+_TABLES = {"curves": curves_csv, "lattice": lattice_csv}
+_CONVERSIONS = {"cube": cube_file, "link": device_link}
+
+
+class OptionConflict(InputError):
+    """Options that do not go together. On the command line this is wrong usage."""
+
+
+@dataclass(frozen=True)
+class Exported:
+    """What was written. A table has `rows`, and a conversion has the fields after that."""
+
+    output: Path
+    format: str
+    profile: str
+    intent: str
+    rows: int | None = None
+    source: str | None = None
+    bpc: bool | None = None
+    grid: int | None = None
+    error: LinkError | None = None
+
+    def as_data(self) -> dict[str, Any]:
+        return {name: value for name, value in asdict(self).items() if value is not None}
+
+    def __str__(self) -> str:
+        if self.error is None:
+            return f"{self.output}: {self.rows:,} rows"
+        return (
+            f"{self.output}: from {self.source}, {self.intent}, {self.grid} nodes a side; it prints within"
+            f" {self.error.mean:.2f} ΔE76 of the exact conversion on average,"
+            f" and {self.error.p99:.2f} for 99% of colours"
+        )
+
+
+@public
+def export(
+    profile: ProfileLike | None = None,
+    output: PathLike | None = None,
+    *,
+    format: str | None = None,
+    source: SourceLike | None = None,
+    intent: str = "relative",
+    bpc: bool = True,
+    grid: int | None = None,
+    force: bool = False,
+) -> Exported:
+    """Write the conversion from `source` as a "cube" or a "link", or the profile's "curves" or "lattice" as CSV.
+
+    Without `format`, the output's ending decides. Without `output`, the file is named after the profile.
+    """
+    path = None if output is None else as_paths([output])[0]
+    format, intent = _format(format, path), one_of("intent", intent, INTENTS)
+    if format in _TABLES and (source or grid):
+        raise OptionConflict(f"--source and --grid do not apply to --format {format}, which is the profile's own table")
+    if grid is not None and not (isinstance(grid, Integral) and 2 <= grid <= GRIDS[-1]):
+        raise InputError(f"grid is {grid!r}; use 2 to {GRIDS[-1]} nodes a side")
+    printer, space = printer_profile(profile), source_profile(source or "sRGB")
+    sources = files_of(printer)
+    if path is None and not sources:
+        raise InputError("the profile is not a file that the export could be named after; give an output")
+    file = Output(
+        path or Path(sources[0].stem + _ENDINGS[format]),
+        KINDS[format],
+        export_mark,
+        sources,
+        other_inputs=files_of(space),
+        is_default=path is None,
+        force=force,
+    )
+    file.check()
+
+    details: dict[str, Any]
+    if format in _TABLES:
+        data = _TABLES[format](printer, intent, file.mark.origin)
+        details = {"rows": data.count(b"\n") - 1}
+    else:
+        conversion = Conversion(space, printer, intent, bpc)
+        data, link, error = _CONVERSIONS[format](conversion, grid, file.mark.origin)
+        compensates = bpc and conversion.keeps_white
+        details = {"source": space.description, "bpc": compensates, "grid": len(link.nodes), "error": error}
+    file.write(data)
+    return Exported(file.path, format, printer.name, intent, **details)
+
+
+def _format(asked: str | None, output: Path | None) -> str:
+    asked = None if asked is None else one_of("format", asked, _ENDINGS)
+    if output is None:
+        return asked or "cube"
+    fitting = _FORMATS_OF_SUFFIX.get(output.suffix.lower(), list(_ENDINGS))
+    if asked is None and len(fitting) > 1:
+        raise OptionConflict(f"say what {output} should hold with --format {'|'.join(fitting)}")
+    if asked is not None and asked not in fitting:
+        raise OptionConflict(f"--format {asked} does not fit the name {output}")
+    return asked or fitting[0]
