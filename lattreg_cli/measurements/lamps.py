@@ -84,7 +84,7 @@ def _from_table(text: str, file: str) -> tuple[Array, Array]:
     lines = split_lines(text, file)
     # A decimal comma can pass for a delimiter, so the comma comes last and loses a tie.
     splits = ([(number, split_cells(line, mark)) for number, line in lines] for mark in "\t; ,")
-    rows = max(splits, key=lambda rows: sum(_ends_in_numbers(cells) for _, cells in rows))
+    rows = max(splits, key=lambda rows: sum(_has_two_numbers(cells) for _, cells in rows))
     for place, (_, headings) in enumerate(rows):
         columns = [column for column, cell in enumerate(headings) if _wavelength(cell)]
         bands = np.array([_wavelength(headings[column]) for column in columns])
@@ -96,7 +96,8 @@ def _from_table(text: str, file: str) -> tuple[Array, Array]:
     if len(listed) < _FEWEST_BANDS:
         raise InputError("holds no spectrum; give a row for each wavelength in nm, with the power beside it", file)
     usual = listed[len(listed) // 2][1]
-    columns = [column for column in range(axis + 1, len(usual)) if not math.isnan(to_number(usual[column]))]
+    numeric = [column for column, cell in enumerate(usual) if column != axis and not math.isnan(to_number(cell))]
+    columns = [column for column in numeric if column > axis] or numeric  # a column before them may number the rows
     bands = np.array([_wavelength(cells[axis]) for _, cells in listed])
     return bands, _one_lamp(_numbers(listed, columns or [axis + 1], file).T, file)
 
@@ -108,9 +109,8 @@ def _wavelength(cell: str) -> float:
     return value if _WAVELENGTH_LIMITS[0] <= value <= _WAVELENGTH_LIMITS[1] else 0
 
 
-def _ends_in_numbers(cells: list[str]) -> bool:
-    filled = [cell for cell in cells if cell]
-    return len(filled) > 1 and all(_wavelength(cell) or not math.isnan(to_number(cell)) for cell in filled[-2:])
+def _has_two_numbers(cells: list[str]) -> bool:
+    return sum(bool(_wavelength(cell)) or not math.isnan(to_number(cell)) for cell in cells) > 1
 
 
 def _numbers(rows: list[tuple[int, list[str]]], columns: list[int], file: str) -> Array:

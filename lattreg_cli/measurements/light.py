@@ -16,7 +16,7 @@ TEMPERATURE_LIMITS = 1_500, 25_000  # K: from a candle to the end of the CIE's d
 _COOLEST_GLOWING = 5_000  # K: as in CIE 13.3, a temperature below this means a black body, and any other daylight
 _ULTRAVIOLET = LIGHT_WAVELENGTHS <= 385
 _BLUE = (LIGHT_WAVELENGTHS >= 430) & (LIGHT_WAVELENGTHS <= 480)
-# Ultraviolet power over blue. It is 0.26 for D50, over 0.06 for the CIE's fluorescent lamps, and 0.001 for its LEDs.
+# Ultraviolet power over blue. It is 0.28 for D50, from 0.06 for the CIE's fluorescent lamps, and under 0.01 for LEDs.
 _LEAST_ULTRAVIOLET = 0.025
 _TEMPERATURE = re.compile(r"(?i)(\d{1,3}[ ,.]\d{3}|\d{3,6}) ?°?(?:k|kelvin)?")
 

@@ -60,7 +60,7 @@ class Patches:
         return patches_from_arrays(rgb, lab, rgb_scale)
 
     def __repr__(self) -> str:
-        return f"<Patches: {len(self)} readings, {self.lighting}>"
+        return f"<{len(self)} patches: {self.lighting}>"
 
     def __len__(self) -> int:
         return len(self.rgb)

@@ -15,7 +15,8 @@ MAX_ROWS = 4 * MAX_PATCHES  # one table may hold each patch under all four condi
 MAX_COLUMNS = 1_000
 MAX_CELLS = 10_000_000
 MAX_LINE_LENGTH = 50_000
-_TYPED = str.maketrans({",": ".", "−": "-", "–": "-", "%": None, "'": None, "_": "?"})  # float() would take 1_0 as 10
+# The underscore is spoiled because float() would take 1_0 as 10.
+_TYPED = str.maketrans({",": ".", "．": ".", "−": "-", "–": "-", "%": None, "'": None, "_": "?"})
 
 
 @dataclass(frozen=True)

@@ -91,6 +91,7 @@ LAMP_FILES = {
     "spaces, descending": lambda rows: "\n".join(map("  ".join, rows[::-1])),
     "named rows": lambda rows: "\n".join(f"Spectral Data {nm}[nm],{power}" for nm, power in rows),
     "numbered rows": lambda rows: "\n".join(f"{n},{nm},{power}" for n, (nm, power) in enumerate(rows)),
+    "power first, and a note": lambda rows: "\n".join(f"{power},{nm},as read" for nm, power in rows),
     "across": lambda rows: "\n".join("\t".join(["Lamp", *line]) for line in zip(*rows, strict=True)),
 }
 
