@@ -84,3 +84,19 @@ def renaming_notes(image: Path, output: Path, ending: str) -> tuple[str, ...]:
 def _identity(path: Path) -> str:
     """Equal for names that are one file on any usual file system."""
     return unicodedata.normalize("NFC", os.path.realpath(path)).casefold()
+
+
+def split_output(output: str | os.PathLike[str] | None, several: bool) -> tuple[Path | None, Path | None]:
+    """The folder, or else the file, that an output names. `several` is whether there is more than one image."""
+    if output is None:
+        return None, None
+    if not isinstance(output, str | os.PathLike) or not (text := os.fspath(output)):
+        raise InputError("the output is empty or is not a path; give a file or a folder")
+    path = Path(text)
+    if text == "-":
+        raise InputError("an image cannot go to standard output; give a file or a folder in place of -")
+    if path.is_dir() or text.endswith(("/", os.sep)) or not (path.suffix or path.exists()):
+        return path, None
+    if several and (path.suffix.lower() in FORMATS or path.exists()):
+        raise InputError(f"the output {text} is one file, but there are several images; give a folder")
+    return (path, None) if several else (None, path)

@@ -72,9 +72,9 @@ def out_of_gamut(conversion: Conversion) -> Callable[[Pixels], NDArray[np.bool_]
 def _quickest(function: Callable[[Array], Array], space: str, link: Link | None) -> PixelFunction:
     def exact(pixels: Pixels, dtype: DTypeLike) -> Pixels:
         if pixels.dtype.kind == "f":
-            return rescale(function(_color_values(pixels, space)), dtype)
+            return rescale(function(color_values(pixels, space)), dtype)
         colors, places = _distinct(pixels)
-        return rescale(function(_color_values(colors, space)), dtype).take(places, axis=0)
+        return rescale(function(color_values(colors, space)), dtype).take(places, axis=0)
 
     if link is not None:
         return partial(_through_link, link, exact)
@@ -138,7 +138,7 @@ def _distinct(pixels: Pixels) -> tuple[Pixels, NDArray[np.intp]]:
     return keys.view(pixels.dtype).reshape(-1, 4)[:, : pixels.shape[-1]], places.reshape(pixels.shape[:-1])
 
 
-def _color_values(pixels: Pixels, space: str) -> Array:
+def color_values(pixels: Pixels, space: str) -> Array:
     """Pixels in the units of `cms.convert`."""
     white = full_scale(pixels.dtype)
     if space == "CMYK":
