@@ -31,12 +31,13 @@ _ILLUMINANTS = [
     rf"{_START}(d\d\d|a|c|fl?\d\d?|tl8\d|cwf) ?/ ?(?:2|10)(?![./]?\d)",
     rf"{_START}(d(?:50|55|65|75))[ _,-]*(?:2|10)(?![.,/-]?\d)",
     rf"^(?:cie|lab|xyz)?[ _-]?[labxyz]\*?(?: ?[(\[]|[ _](?=d\d\d)){_LIGHT}{_END}",
-    r"""^[\s"]*(?:illuminant|illumination_name)[\s"=:,;]+(?!unknown|none|m[0-3]|obs|and\b)([a-z][\w .-]{0,20}\w)""",
 ]
 _OBSERVERS = [
     rf"(?:obs(?:erver)?|beobachter)(?:[ _]?angle)?{_GAP}(?:cie ?)?(1931|1964|10|2)(?!\d)",
     rf"{_START}(?:d\d\d ?[/,_]? ?|(?:a|c|fl?\d\d?)/)(10|2)(?![.,/-]?\d)",
 ]
+# A light with an unfamiliar name.
+_NAMED_LIGHT = r"""^[\s"]*(?:illuminant|illumination_name)[\s"=:,;]+(?!unknown|none|m[0-3])([a-z][\w .-]{0,20}\w)"""
 # These may be about the instrument's lamp or geometry, so they count only where nothing surer is said.
 _BARE_ILLUMINANT = rf"(?<!filter=){_START}(d(?:50|55|65|75)|tl84|cwf|f(?:2|7|11)$){_END}"
 _BARE_OBSERVER = rf"{_START}(?<!\d[.,])(10|2) ?(?:°|º|˚|\ufffd|-?deg)(?! ?c\b)"
@@ -102,8 +103,8 @@ def check_cielab_d50(statements: Sequence[Statement], is_lab: bool, file: str) -
         if (scale := _OTHER_SCALE.search(text)) and not _ABOUT_THE_INSTRUMENT.match(text):
             raise other_scale_error(scale[0], file, line)
     other = (
-        _first_other(wordings, _ILLUMINANTS, _BARE_ILLUMINANT, ("d50",), "illuminant {}")
-        or _first_other(wordings, _OBSERVERS, _BARE_OBSERVER, ("2", "1931"), "the 10° observer")
+        _first_other(wordings, [_ILLUMINANTS, [_NAMED_LIGHT], [_BARE_ILLUMINANT]], ("d50",), "illuminant {}")
+        or _first_other(wordings, [_OBSERVERS, [_BARE_OBSERVER]], ("2", "1931"), "the 10° observer")
         or _other_white(wordings)
     )
     if other:
@@ -122,9 +123,10 @@ def other_scale_error(wording: str, file: str, line: int | None) -> InputError:
 
 
 def _first_other(
-    wordings: list[tuple[str, int | None]], sure: list[str], bare: str, usual: tuple[str, ...], name: str
+    wordings: list[tuple[str, int | None]], tiers: list[list[str]], usual: tuple[str, ...], name: str
 ) -> tuple[str, int | None] | None:
-    for patterns in (sure, [bare]):
+    """The first unusual value, and its line, from the surest tier of patterns that finds anything."""
+    for patterns in tiers:
         found = [
             (match[1].replace(" ", ""), line)
             for pattern in map(re.compile, patterns)

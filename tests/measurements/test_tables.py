@@ -284,6 +284,8 @@ def test_a_harmless_column_is_no_declaration(read, heading, cells):
         "Mitsubishi D70, 2/10/2024",
         "Illuminant D50, 2°",
         "Filter=D65",
+        "Illuminant: CIE D50",
+        "Illuminant,Geometry\nD50,45/0",
         "Dried at 10 °C",
         "Read by Ann Hunter",
         "HunterLab",
