@@ -10,7 +10,10 @@ grid:                 # nodes a side in the Lab-to-RGB tables, 9 to 65; empty: 3
 icc-version: 2        # 2 or 4
 source-gamut:         # the RGB space that perceptual and saturation are fitted to: a file, sRGB, AdobeRGB, ...
 copyright: No copyright, use freely
-strict: false         # true: a misread patch fails the run
+printer:              # the printer's name, stored in the profile
+shop:                 # your name, for the head of every report
+strict: false         # true: any finding, such as a misread patch, fails the run
+accept:               # kinds of finding to build in spite of, such as: colour-managed, over-inked
 
 # lattreg profile, for method paper only
 bias: gp              # none, linear or gp
@@ -19,7 +22,8 @@ select: cv            # cv or sic
 
 # Reading measurements, for profile and evaluate
 condition:            # M0 to M3; empty: M1, else M2, else M0
-illuminant:           # the viewing light, for spectra; empty: D50
+illuminant:           # the viewing light, for spectra: a name, 3000K or a spectrum file; empty: D50
+uv:                   # how far brighteners glow, from 0 to 1; empty: as measured, or 0 for a light with no UV
 rgb-scale:            # the RGB value of paper white; empty: worked out from the file
 
 # Limits in delta E 1976, for profile and evaluate. Past one, the exit code is 3.
@@ -33,4 +37,5 @@ bpc: true             # black point compensation
 depth:                # apply only: 8 or 16; empty: as the source
 
 # lattreg chart
-paper: A4             # A4, Letter or A3
+paper: A4             # A4, A3, A3+, A2, Letter, Legal, 4x6, 5x7, 13x19, or a size in mm such as 152x203
+instrument:           # i1pro, i1pro3plus or colormunki: lay the pages out for that strip reader

@@ -9,6 +9,7 @@ import numpy as np
 from lattreg_cli.arrays import Array
 from lattreg_cli.files import MEGABYTE
 
+BINARY_TYPE = b"data\0\0\0\0\0\0\0\1"  # what opens a tag of binary data (ICC.1 10.7)
 _MOST_UNPACKED = 50 * MEGABYTE
 
 

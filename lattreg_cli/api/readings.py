@@ -8,7 +8,7 @@ from lattreg_cli.errors import InputError
 from lattreg_cli.measurements import Patches
 
 
-def given_readings(readings: Sequence[object]) -> Patches | list[Path]:
+def given_readings(readings: Sequence[object], rgb_scale: float | None = None) -> Patches | list[Path]:
     """What a function's positional arguments hold: paths or a list of them, `rgb, lab` or that pair, or `Patches`."""
     if len(readings) == 1 and isinstance(readings[0], Patches):
         return readings[0]
@@ -17,4 +17,4 @@ def given_readings(readings: Sequence[object]) -> Patches | list[Path]:
         return as_paths(items)
     if len(items) != 2 or any(map(is_path, items)):
         raise InputError("give the readings as paths, or as two (n, 3) arrays: RGB on 0-1, and then Lab")
-    return Patches.from_arrays(*items)
+    return Patches.from_arrays(items[0], items[1], rgb_scale)

@@ -22,9 +22,13 @@ KEYS = {
     "bias": "profile",
     "penalty": "profile",
     "select": "profile",
+    "printer": "profile",
+    "shop": "profile evaluate",
     "strict": "profile",
+    "accept": "profile",
     "condition": "profile evaluate",
     "illuminant": "profile evaluate",
+    "uv": "profile evaluate",
     "rgb-scale": "profile evaluate",
     "max-mean": "profile evaluate",
     "max-p95": "profile evaluate",
@@ -33,6 +37,7 @@ KEYS = {
     "bpc": "apply export",
     "depth": "apply",
     "paper": "chart",
+    "instrument": "chart",
 }
 
 
@@ -48,13 +53,15 @@ def load_config(ctx: click.Context, _: click.Parameter, given: Path | None) -> N
             continue
         option = options[key]
         beside = path.parent / Path(text).expanduser()
-        if isinstance(option.type, click.Path) or (key == "source-gamut" and beside.is_file()):
+        if isinstance(option.type, click.Path) or (key in ("source-gamut", "illuminant") and beside.is_file()):
             text = str(beside)
+        values = text.replace(",", " ").split() if option.multiple else [text]
         try:
-            option.type.convert(text, option, ctx)
+            for value in values:
+                option.type.convert(value, option, ctx)
         except click.BadParameter as error:
             raise InputError(f"{key}: {error.message}", path, line) from error
-        defaults[str(option.name)] = text
+        defaults[str(option.name)] = values if option.multiple else text
     ctx.default_map = defaults
 
 

@@ -16,8 +16,16 @@ _OPTIONS = [
     ),
     click.option(
         "--illuminant",
-        metavar="NAME",
-        help="Viewing light for spectral readings, such as D65, A, F11 or LED-B3.  [default: D50]",
+        metavar="LIGHT",
+        help="The light that the print will hang in, for spectral readings: a name (D65, A, F11, LED-B3), a colour "
+        "temperature (3000K), or a measured spectrum (.sp, CSV).  [default: D50]",
+    ),
+    click.option(
+        "--uv",
+        type=click.FloatRange(0, 1),
+        metavar="SHARE",
+        help="How far the paper's brighteners glow, from 0 (LED light, UV glass) to 1 (M1).  [default: as measured, "
+        "or 0 for a light with no UV]",
     ),
     click.option(
         "--rgb-scale",
@@ -29,7 +37,7 @@ _OPTIONS = [
 
 
 def measurement_options(command: Command) -> Command:
-    """Adds the arguments `condition`, `illuminant` and `rgb_scale`, as `read_measurements` takes them."""
+    """Adds the arguments `condition`, `illuminant`, `uv` and `rgb_scale`, as `read_measurements` takes them."""
     for option in reversed(_OPTIONS):
         command = option(command)
     return command

@@ -9,10 +9,9 @@ from lattreg_cli.model.base import Base
 from lattreg_cli.model.covariance import PRIORS
 from lattreg_cli.model.device_table import DEVICE_LATTICE
 from lattreg_cli.model.printer import PrinterModel
-from lattreg_cli.packing import pack, unpack
+from lattreg_cli.packing import BINARY_TYPE, pack, unpack
 
 MODEL_TAG = "ltmd"
-_DATA_TYPE = b"data\0\0\0\0\0\0\0\1"  # ICC.1 10.7, flagged as binary
 
 
 def encode_model(model: PrinterModel) -> bytes:
@@ -20,7 +19,7 @@ def encode_model(model: PrinterModel) -> bytes:
     arrays = {"paper": model.paper, "patches": per_patch, "base_weights": np.array(model.base_weights)}
     if model.base:
         arrays |= {"base_table": model.base.table, "base_paper": model.base.paper}
-    return _DATA_TYPE + pack(arrays | {f"parameter_{name}": value for name, value in model.parameters.items()})
+    return BINARY_TYPE + pack(arrays | {f"parameter_{name}": value for name, value in model.parameters.items()})
 
 
 def stored_model(profile: Profile) -> PrinterModel | None:
@@ -28,7 +27,7 @@ def stored_model(profile: Profile) -> PrinterModel | None:
     if MODEL_TAG not in profile.tags:
         return None
     try:
-        arrays = unpack(profile.tags[MODEL_TAG].removeprefix(_DATA_TYPE))
+        arrays = unpack(profile.tags[MODEL_TAG].removeprefix(BINARY_TYPE))
         shape = (DEVICE_LATTICE.size, 3)
         table = decode_lab(decode_lut16(profile.tags["A2B1"], profile.name).nodes.reshape(shape))
         rgb, held_out, spread = np.split(arrays["patches"].reshape(-1, 7), [3, 6], axis=1)

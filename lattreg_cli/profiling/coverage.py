@@ -5,10 +5,12 @@ from itertools import product
 import numpy as np
 
 from lattreg_cli.arrays import Array
+from lattreg_cli.cube import distinct_rgb
 from lattreg_cli.errors import InputError
 from lattreg_cli.measurements.patches import Patches
 
 MIN_COLOURS = 50  # a 4×4×4 grid passes
+MIN_COLOURS_WITH_BASE = 18  # a strip of 20 passes, even if it repeats its white and its black
 # Distances in the unit RGB cube. A 4×4×4 grid leaves no colour further than 0.29 from a patch.
 FAR = 0.3
 MAX_FAR_SHARE = 0.04
@@ -17,23 +19,18 @@ _CORNERS = ("black", "blue", "green", "cyan", "red", "magenta", "yellow", "white
 _REMEDY = "print and measure a chart that spans the whole RGB cube, such as the one from `lattreg chart`"
 
 
-def check_coverage(patches: Patches, needs_white: bool = True) -> None:
+def check_coverage(patches: Patches, needs_white: bool = True, has_base: bool = False) -> None:
     """Raise InputError, saying what to print instead, unless the patches can make a sound profile."""
     files = ", ".join(patches.files) or None
-    colours = np.unique(patches.rgb.round(4), axis=0)
+    colours = distinct_rgb(patches.rgb)[0]
+    has_white = patches.is_white.any()
     if len(colours) > 2 and np.ptp(colours, axis=1).max() < 0.05:
         raise InputError(f"has gray patches only, and a profile needs colours; {_REMEDY}", files)
-    if len(colours) < MIN_COLOURS:
-        problem = f"has too few patches: {len(colours)} different RGB values, where {MIN_COLOURS} is the least"
-        raise InputError(f"{problem} and 400 or more is usual; {_REMEDY}", files)
-
-    probes = np.array(list(product(np.linspace(0, 1, 9), repeat=3)))
-    corners = np.array(list(product((0.0, 1.0), repeat=3)))
-    gaps = _gaps(probes, colours)
-    has_white = patches.is_white.any()
-    if (gaps > FAR).mean() > MAX_FAR_SHARE or gaps.max() > MAX_GAP:
-        bare = [name for name, gap in zip(_CORNERS, _gaps(corners, colours), strict=True) if gap > FAR]
-        where = ", ".join(bare) or "RGB " + ", ".join(f"{value:.0f}" for value in probes[gaps.argmax()] * 255)
+    if len(colours) < (MIN_COLOURS_WITH_BASE if has_base else MIN_COLOURS):
+        least = f"{MIN_COLOURS} is the least, or 20 with --base, and 400 or more is usual"
+        least = "20 is the least with a base profile" if has_base else least
+        raise InputError(f"has too few patches: {len(colours)} different RGB values, where {least}; {_REMEDY}", files)
+    if not has_base and (where := _uncovered(colours)):
         white = "" if has_white else ", and it has no paper white"
         raise InputError(f"misses much of the RGB cube: it has no patch near {where}{white}; {_REMEDY}", files)
     if needs_white and not has_white:
@@ -51,6 +48,17 @@ def spans_cube(patches: Patches) -> bool:
     except InputError:
         return False
     return True
+
+
+def _uncovered(colours: Array) -> str:
+    """The names of the corners that have no patch near, or the RGB of the widest gap. Empty if the cube is covered."""
+    probes = np.array(list(product(np.linspace(0, 1, 9), repeat=3)))
+    gaps = _gaps(probes, colours)
+    if (gaps > FAR).mean() <= MAX_FAR_SHARE and gaps.max() <= MAX_GAP:
+        return ""
+    corners = np.array(list(product((0.0, 1.0), repeat=3)))
+    bare = [name for name, gap in zip(_CORNERS, _gaps(corners, colours), strict=True) if gap > FAR]
+    return ", ".join(bare) or "RGB " + ", ".join(f"{value:.0f}" for value in probes[gaps.argmax()] * 255)
 
 
 def _gaps(points: Array, colours: Array) -> Array:

@@ -1,0 +1,118 @@
+"""What `make_profile` returns: a profile, with all that was learned in making it."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from lattreg_cli.api.arguments import PathLike, as_paths, public
+from lattreg_cli.findings import Finding
+from lattreg_cli.icc.container import Profile, assemble_profile
+from lattreg_cli.icc.tags import encode_description
+from lattreg_cli.model.printer import PrinterModel
+from lattreg_cli.outputs import Output
+from lattreg_cli.profiling.record import PROFILE_KIND, RECORD_TAG, embedded_record, profile_mark
+from lattreg_cli.quality.differences import ErrorStats
+from lattreg_cli.quality.evaluation import Evaluation
+from lattreg_cli.screening.examination import Examination
+
+
+def profile_output(given: PathLike, sources: Sequence[Path], others: Sequence[Path], force: bool) -> Output:
+    """Where a profile will go, already checked. In a folder, it is named after its first file of readings."""
+    path = as_paths([given])[0]
+    if is_default := bool(sources) and path.is_dir():
+        path /= f"{sources[0].stem}.icc"
+        if path.exists() and any(source.exists() and path.samefile(source) for source in (*sources, *others)):
+            path = path.with_suffix(".lattreg.icc")
+    output = Output(path, PROFILE_KIND, profile_mark, sources, others, is_default, force)
+    output.check()
+    return output
+
+
+@dataclass(frozen=True, repr=False)
+class MadeProfile:
+    """Printing it gives the command's summary, and `as_data` gives its JSON."""
+
+    icc: Profile
+    examination: Examination
+    evaluation: Evaluation
+    findings: tuple[Finding, ...]
+    remarks: tuple[str, ...]  # on the base profile, and on whether more patches would pay
+    advice: dict[str, Any]  # the figures behind the remarks
+    failures: tuple[str, ...]
+    sources: tuple[Path, ...]  # the files of readings
+    other_inputs: tuple[Path, ...]
+    is_described: bool  # whether the caller chose the name that menus show
+    created: datetime
+    path: Path | None = None  # where `make_profile` wrote it
+
+    @property
+    def model(self) -> PrinterModel:
+        return self.examination.model
+
+    @property
+    def forward(self) -> ErrorStats:
+        """The cross-validated ΔE76 between the profile's predictions and the readings."""
+        return self.evaluation.forward.stats
+
+    @property
+    def print(self) -> ErrorStats:
+        """The cross-validated ΔE76 between the colours that are asked for and those that print."""
+        return self.evaluation.print.stats
+
+    @public
+    def save(self, path: PathLike, force: bool = False) -> Path:
+        """Write the profile. Unless it was given a description, menus show it under the file's name."""
+        return self.write(profile_output(path, self.sources, self.other_inputs, force))
+
+    def write(self, output: Output) -> Path:
+        tags = {RECORD_TAG: replace(embedded_record(self.icc), origin=output.mark.origin).encode()}
+        if not self.is_described:
+            tags["desc"] = encode_description(output.path.stem, self.icc.version)
+        output.write(assemble_profile(self.icc.tags | tags, self.icc.version, self.created))
+        return output.path
+
+    def as_data(self) -> dict[str, Any]:
+        as_read, screening = self.examination.as_read, self.examination.screening
+        return {
+            "profile": self.path and str(self.path),
+            "description": self.icc.description,
+            "patches": len(as_read),
+            "patches_used": len(screening.patches),
+            "paper_white": self.model.paper.round(3).tolist(),
+            "black": self.model.black.round(3).tolist(),
+            "cross_validated": {direction: asdict(stats) for direction, stats in self.evaluation.stats.items()},
+            "condition": as_read.condition,
+            "illuminant": as_read.illuminant,
+            "uv": as_read.light.uv,
+            "lighting": as_read.lighting,
+            "notes": list(as_read.notes),
+            "findings": [finding.as_data() for finding in self.findings],
+            "repairs": [asdict(repair) for repair in screening.repairs],
+            "outliers": [asdict(outlier) for outlier in screening.outliers],
+            **self.advice,
+            "remarks": list(self.remarks),
+            "failures": list(self.failures),
+        }
+
+    def __str__(self) -> str:
+        as_read = self.examination.as_read
+        left_out = len(as_read) - len(self.evaluation.patches)
+        lab = "L* {:z.1f}, a* {:z.1f}, b* {:z.1f}".format
+        lines = [
+            ("Patches", f"{len(as_read)}" + (f" ({left_out} left out)" if left_out else "")),
+            *(("", note) for note in as_read.notes),
+            ("Light", as_read.lighting),
+            ("Paper white", lab(*self.model.paper)),
+            ("Black", lab(*self.model.black)),
+            ("Forward error", f"{self.forward} (ΔE76, cross-validated)"),
+            ("Print error", f"{self.print} (estimated in the same way)"),
+            *(("Remarks" if number == 0 else "", remark) for number, remark in enumerate(self.remarks)),
+            ("Profile", str(self.path or "not written")),
+        ]
+        return "\n".join(f"{label:<15}{text}" for label, text in lines)
+
+    def __repr__(self) -> str:
+        figures = f"{len(self.evaluation.patches)} patches, mean print error {self.print.mean:.2f} ΔE76"
+        return f"<MadeProfile {self.icc.description!r}: {figures}, {len(self.findings)} findings>"
