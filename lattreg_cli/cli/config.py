@@ -13,7 +13,7 @@ DEFAULT_FILE = Path("lattreg.yaml")
 MAX_CONFIG_BYTES = MEGABYTE
 # Each key, with the commands that it sets. Intent and depth are kept from commands where they would surprise.
 KEYS = {
-    "profile": "apply chart evaluate export",
+    "profile": "apply chart evaluate export lookup",
     "method": "profile",
     "grid": "profile",
     "icc-version": "profile",
@@ -33,8 +33,8 @@ KEYS = {
     "max-mean": "profile evaluate",
     "max-p95": "profile evaluate",
     "max-error": "profile evaluate",
-    "intent": "apply export",
-    "bpc": "apply export",
+    "intent": "apply export lookup",
+    "bpc": "apply export lookup",
     "depth": "apply",
     "paper": "chart",
     "instrument": "chart",

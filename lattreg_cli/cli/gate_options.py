@@ -2,15 +2,13 @@
 
 import functools
 import math
-import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import click
 
 from lattreg_cli.cli.options import PATH
-from lattreg_cli.cli.output import EXIT_GATE_FAILED, say
 from lattreg_cli.quality.gates import Gates
 
 _LIMITS = {"--max-mean": "mean", "--max-p95": "95th percentile", "--max-error": "largest"}
@@ -50,10 +48,3 @@ def gate_options(command: Callable[..., None]) -> Callable[..., None]:
         text = f"Fail, with exit code 3, if the {figure} ΔE76 is over this."
         decorated = click.option(flag, type=_DeltaE(), metavar="NUMBER", help=text)(decorated)
     return decorated
-
-
-def exit_if_failed(failures: Sequence[str]) -> None:
-    for failure in failures:
-        say(f"Failed: {failure}")
-    if failures:
-        sys.exit(EXIT_GATE_FAILED)

@@ -13,10 +13,9 @@ from lattreg_cli.measurements.light import LIGHT_WAVELENGTHS
 from lattreg_cli.measurements.patches import Patches
 from lattreg_cli.measurements.spectra import Spectra, covers_visible
 from lattreg_cli.measurements.table import MAX_COLUMNS
-from lattreg_cli.packing import pack, unpack
+from lattreg_cli.packing import BINARY_TYPE, pack, unpack
 
 SPECTRA_TAG = "ltsp"
-_DATA_TYPE = b"data\0\0\0\0\0\0\0\1"  # ICC.1 10.7, flagged as binary
 _STEPS = 10_000  # to a reflectance of 1; instruments give four decimals
 
 
@@ -31,7 +30,7 @@ def measurement_tags(patches: Patches) -> dict[str, bytes]:
         for name, values in patches.spectra.reflectance.items():  # small whole numbers deflate well
             arrays[_array_name(name)] = np.diff(np.rint(values * _STEPS), axis=1, prepend=0)
     if arrays:
-        tags[SPECTRA_TAG] = _DATA_TYPE + pack(arrays)
+        tags[SPECTRA_TAG] = BINARY_TYPE + pack(arrays)
     return tags
 
 
@@ -40,7 +39,7 @@ def stored_spectra(
 ) -> tuple[Spectra | None, tuple[float, ...]]:
     """The spectra of the `count` patches in `targ`, and that of their light if it came from a file."""
     try:
-        arrays = unpack(tag.removeprefix(_DATA_TYPE))
+        arrays = unpack(tag.removeprefix(BINARY_TYPE))
         light = tuple(arrays["light"].reshape(LIGHT_WAVELENGTHS.shape).tolist()) if "light" in arrays else ()
         return _spectra(arrays, count, condition) if "bands" in arrays else None, light
     except ValueError as error:

@@ -55,7 +55,7 @@ def test_rebuilding_keeps_the_old_profile(lattreg, sample_profile):
 def test_another_programs_profile_is_not_replaced_by_default(lattreg, readings, sample_profile):
     theirs = sample_profile.read_bytes().replace(SETTINGS_TAG.encode(), b"xxxx", 1)
     Path("measurements.icc").write_bytes(theirs)
-    assert "name the output with -o" in lattreg("profile", readings, code=1).stderr
+    assert "--force" in lattreg("profile", readings, code=1).stderr
     assert Path("measurements.icc").read_bytes() == theirs
 
 
@@ -69,7 +69,7 @@ def test_other_readings_are_not_replaced_by_a_profile(lattreg, readings):
     "arguments, code, words",
     [
         (["-o", "missing/out.icc"], 1, "no folder missing"),
-        (["-o", "."], 1, "is a folder"),
+        (["-o", "-"], 1, "standard output"),
         (["-o", "same.html", "--report", "same.html"], 1, "same.html"),
         (["absent.csv"], 1, "absent.csv"),
         (["--source-gamut", "absent.icc"], 1, "absent.icc"),

@@ -8,10 +8,10 @@ import click
 from click.core import ParameterSource
 
 import lattreg_cli
-from lattreg_cli.cli.gate_options import exit_if_failed, gate_options, report_option
+from lattreg_cli.cli.gate_options import gate_options, report_option
 from lattreg_cli.cli.measurement_options import measurement_options
 from lattreg_cli.cli.options import PATH, config_option, force_option, json_option
-from lattreg_cli.cli.output import progress, say, show_result
+from lattreg_cli.cli.output import exit_if_failed, progress, say, show_result
 from lattreg_cli.findings import KINDS
 from lattreg_cli.profiling.settings import CHOICES, MAX_GRID, MIN_GRID, ProfileSettings
 from lattreg_cli.quality.gates import Gates
