@@ -1,5 +1,6 @@
 """An assessment as figures and words: what the terminal, the JSON and the report all say."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any
@@ -17,6 +18,7 @@ from lattreg_cli.quality.traits import VISIBLE_INK, Traits, find_traits
 from lattreg_cli.quality.verdict import Verdict, give_verdict
 
 WORST_COUNT = 10
+_MOST_LINES = 10  # of one finding
 _SEVERITIES = {"corrected": "Corrected", "warning": "Warning"}
 BASES = {
     "cross-validation": "cross-validated on the {} patches that it was built from",
@@ -85,13 +87,13 @@ class Summary:
         return (*self.assessment.test_findings, *self.assessment.findings)
 
     @property
-    def findings_by_heading(self) -> dict[str, tuple[Finding, ...]]:
+    def findings_by_heading(self) -> dict[str, list[Finding]]:
         test = "verification print" if self.evaluation.is_measured else "test print"
         groups = {
             f"Found in the {test}": self.assessment.test_findings,
             "Found when the profile was built": self.assessment.findings,
         }
-        return {heading: findings for heading, findings in groups.items() if findings}
+        return {heading: _gathered(findings) for heading, findings in groups.items() if findings}
 
     @property
     def details(self) -> dict[str, str]:
@@ -108,7 +110,7 @@ class Summary:
 
     def verdict(self, failures: Sequence[str]) -> Verdict:
         """`failures` are all the reasons that the run failed, those of the gates among them."""
-        return give_verdict(self.evaluation, self.profiles[0].traits, self.findings, failures)
+        return give_verdict(self.assessment, self.profiles[0].traits, failures)
 
     def as_data(self) -> dict[str, Any]:
         first, *others = (_profile_data(scored) for scored in self.profiles)
@@ -174,6 +176,19 @@ def _end_data(lab: Array, measured: Array | None) -> dict[str, Any]:
 
 def _error_data(differences: Differences) -> dict[str, Any]:
     return asdict(differences.stats) | {"de2000": asdict(ErrorStats.of(differences.de2000))}
+
+
+def _gathered(findings: Sequence[Finding]) -> list[Finding]:
+    """The gravest first. Those that differ only in what was seen become one, with a line for each."""
+    lines: dict[Finding, list[str]] = defaultdict(list)
+    for finding in findings:
+        lines[replace(finding, seen="", indices=())].append(finding.seen)
+    gathered = []
+    for finding, seen in lines.items():
+        if len(seen) > _MOST_LINES:
+            seen = [*seen[: _MOST_LINES - 1], f"There are {len(seen) - _MOST_LINES + 1} more like these."]
+        gathered.append(replace(finding, seen="\n".join(seen)))
+    return sorted(gathered, key=lambda finding: (finding.severity == "corrected", finding.severity == "warning"))
 
 
 def finding_label(finding: Finding) -> str:

@@ -13,7 +13,10 @@ def as_text(summary: Summary) -> str:
     first, *others = summary.profiles
     lines = [f"{first.evaluation.profile.name}: {summary.basis}"]
     for heading, findings in summary.findings_by_heading.items():
-        lines += ["", heading, *(f"  {finding_label(finding)}. {finding.message}" for finding in findings)]
+        lines += ["", heading]
+        for finding in findings:
+            said = [*finding.seen.splitlines(), f"{finding.cause} {finding.remedy}".strip()]
+            lines += [f"  {finding_label(finding)}", *(f"    {line}" for line in said)]
     verdict = summary.verdict(summary.failures)
     lines += ["", f"Verdict: {verdict.grade}. {verdict.sentence}", "", *_error_table(summary.profiles)]
     if summary.evaluation.is_measured:

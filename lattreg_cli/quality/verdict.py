@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from math import inf
 from typing import NamedTuple
 
-from lattreg_cli.findings import Finding
+from lattreg_cli.quality.assessment import Assessment
 from lattreg_cli.quality.evaluation import Evaluation
 from lattreg_cli.quality.traits import VISIBLE_INK, Traits
 
@@ -25,7 +25,7 @@ GRADES = EXCELLENT, GOOD, FAIR, POOR = (
     Grade("Fair", 3.5, 8.0, "Printed colours are close, but differences show side by side."),
     Grade("Poor", inf, inf, "Printed colours are visibly off."),
 )
-# The best grade that a finding allows, by its severity and by whether it was accepted.
+# The best grade that a finding of the build allows, by its severity and by whether it was accepted.
 _CAPS = {
     ("corrected", False): GOOD,
     ("corrected", True): GOOD,
@@ -45,12 +45,12 @@ class Verdict:
     cautions: Sequence[str] = ()
 
 
-def give_verdict(
-    evaluation: Evaluation, traits: Traits, findings: Sequence[Finding], failures: Sequence[str]
-) -> Verdict:
+def give_verdict(assessment: Assessment, traits: Traits, failures: Sequence[str]) -> Verdict:
     if failures:
         return Verdict("Failed", "This profile did not pass its checks.", failures)
-    caps = [_CAPS.get((finding.severity, finding.accepted), POOR) for finding in findings]
+    evaluation = assessment.evaluation
+    caps = [_CAPS.get((finding.severity, finding.accepted), POOR) for finding in assessment.findings]
+    caps += [GOOD] * len(assessment.test_findings)  # the figures already show most of what these did
     cap = max(caps, key=GRADES.index, default=EXCELLENT)
     if evaluation.basis == "training" and cap is not POOR:
         return Verdict("Untested", "These readings cannot show how accurate the profile is.")
@@ -58,9 +58,10 @@ def give_verdict(
     mean, p95 = max(stats.mean for stats in both), max(stats.p95 for stats in both)
     grade = next((each for each in GRADES if mean <= each.most_mean and p95 <= each.most_p95), POOR)
     sentence = grade.sentence
+    explained = any(each.severity != "corrected" for each in (*assessment.findings, *assessment.test_findings))
     if GRADES.index(cap) > GRADES.index(grade):
-        grade, sentence = cap, "The findings above lower the grade, since the figures do not show their full effect."
-    elif cap in (FAIR, POOR):
+        grade, sentence = cap, "The findings above lower the grade, which the figures alone would put higher."
+    elif grade in (FAIR, POOR) and explained:
         sentence += " The findings above give the likely cause."
     elif grade is POOR:
         sentence += " Check the printer, then measure a new chart."
