@@ -83,7 +83,7 @@ def evaluate(
     `readings` are paths, or two (n, 3) arrays of RGB and Lab. Without any, a lattreg profile is cross-validated on the
     measurements inside it. If an error is over a limit, this raises CheckFailed, whose `result` holds the figures.
     """
-    gates, given = Gates(max_mean, max_p95, max_error), given_readings(readings)
+    gates, given = Gates(max_mean, max_p95, max_error), given_readings(readings, rgb_scale)
     main, others = printer_profile(profile), [printer_profile(other) for other in as_list(compare)]
     chart = None if target is None else as_paths([target])[0]
     if not readings and (chart or others):
