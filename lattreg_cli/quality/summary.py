@@ -103,8 +103,8 @@ class Summary:
             "printer": self.settings.printer,
             "media": self.settings.media,
             "notes": self.settings.notes,
-            "built from": training.lighting if training else "",
-            "tested on": "" if self.evaluation.basis == "cross-validation" else tested,
+            "measurement": training.lighting if training else "",
+            "test readings": "" if self.evaluation.basis == "cross-validation" else tested,
         }
         return {name: text for name, text in rows.items() if text}
 

@@ -42,7 +42,8 @@ def overlay_of(profiles: Sequence[Profile]) -> Overlay:
     """The slices are relative to each profile's own white, as the relative intent sees them."""
     styles = [f"gamut colour-{k % _COLOURS} dash-{k // _COLOURS % _DASHES}" for k in range(len(profiles))]
     styles = styles if len(profiles) > 1 else ["printer"]
-    outlined = [("adobe", built_in("Adobe RGB")), ("srgb", built_in("sRGB")), *zip(styles, profiles, strict=True)]
+    spaces = [("srgb", built_in("sRGB")), ("adobe", built_in("Adobe RGB"))]
+    outlined = [*zip(styles, profiles, strict=True), *spaces][::-1]  # so that the first is drawn on top
     surfaces = [(style, surface(profile, "relative")) for style, profile in outlined]
     ticks, slices = np.linspace(-120, 120, 5), {}
     for lightness in SLICE_LIGHTNESS:
