@@ -1,4 +1,4 @@
-"""`--select cv` beside `--select sic`: the published method's error on test colours, and the time that its fit takes."""
+"""`--select cv` beside `--select sic`: the published method's error on test colours, and the time of its fit."""
 
 import time
 from itertools import product
