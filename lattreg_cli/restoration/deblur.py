@@ -1,18 +1,18 @@
-"""The regularisation filter for a known blur (slide 15), and the choice of its strength."""
+"""The regularisation filter for a known blur (slide 15)."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
+from scipy import fft
 
-from lattreg_cli.regression.sic import Floats, filter_sic, pseudo_inverse
+from lattreg_cli.regression.sic import Floats
 from lattreg_cli.restoration.blur import Blur
-from lattreg_cli.restoration.margins import Margins
-from lattreg_cli.restoration.spectrum import Canvas, Pixels, Shape, power_spectrum, response, roughness
+from lattreg_cli.restoration.spectrum import Canvas, Shape, frequencies, response, roughness
 
 ALPHAS = 10 ** np.arange(3, -5.1, -0.25)  # the slides' range, strongest first
-HIGHEST_LEVEL = 0.4  # above it the blur takes too little away for noise to be told from texture
-LEAST_SIGNAL = 0.25  # the subspace holds the frequencies whose signal is about this share of the noise's power, or more
+_ENTRIES_AT_ONCE = 4_000_000
 
 
 @dataclass(frozen=True)
@@ -53,78 +53,36 @@ class Regularisation:
         return deblur
 
 
-class BlurredSpectrum:
-    """A blurred image's power, and what it tells of the noise and of each filter's error."""
+class Margins:
+    """The unseen pixels to the left and right of a blurred image, on a canvas whose coefficients G cost Σ cost · G².
 
-    def __init__(self, image: Pixels, blur: Blur) -> None:
-        self.blur = blur
-        # What lies under the fade is hardly measured, so a small picture gets a short one.
-        sides = zip(blur.reach, image.shape, strict=False)
-        down, across = (reach and max(min(48, side // 8), 8 * reach) for reach, side in sides)
-        power = power_spectrum(image, (down, across))
-        # The mean passes through every filter unchanged.
-        self.power = power.ravel()[1:]
-        self.response = response(blur.kernel(), power.shape).ravel()[1:]
-        self.roughness = roughness(power.shape).ravel()[1:]
-        self.octaves = np.log2(self.roughness / self.roughness.min())
-        # A photograph's power falls about as 1 / roughness, so what the blur leaves of it goes as this.
-        self.passed = self.response**2 / self.roughness
+    Blur carried light in from beyond the frame, so a mirrored or wrapped margin contradicts the pixels beside it, and
+    deblurring spreads the contradiction as ringing. Instead the margins are unknowns, set to what costs the filter
+    least. Each frequency along a border is a small system of its own.
+    """
 
-    def noise_floor(self) -> tuple[float, float]:
-        """The noise's variance, and the level of `passed` at which the picture sinks under it.
+    def __init__(self, cost: Floats, widths: tuple[int, int]) -> None:
+        count = cost.shape[1]
+        columns = np.r_[: widths[0], count - widths[1] : count]
+        impulses = np.zeros((len(columns), count), dtype=np.float32)
+        impulses[np.arange(len(columns)), columns] = 1
+        self.basis = fft.dct(impulses, norm="ortho")
+        # A product of two cosines is a sum of two, so each system is Toeplitz plus Hankel in a few lags.
+        pairs = np.stack([np.abs(columns[:, None] - columns), columns[:, None] + columns + 1])
+        lags, index = np.unique(pairs, return_inverse=True)
+        self.index: NDArray[np.intp] = index.reshape(pairs.shape)
+        waves = np.cos(np.outer(frequencies(count), lags)) / count
+        waves[0] /= 2
+        self.by_lag = np.vstack([rows @ waves for rows in np.array_split(cost, 1 + cost.size // _ENTRIES_AT_ONCE)])
+        self.cost = cost
 
-        The noise is read just beyond that level, where a filter amplifies it most. Compression and demosaicing
-        leave much less at the very highest frequencies, and too low a figure would ruin the picture.
-        """
-        order = np.argsort(self.passed)
-        passed, power = self.passed[order], self.power[order]
-        weights = 1 / self.roughness[order]  # how much a filter can amplify each frequency
-        fewest = min(len(passed), max(200, len(passed) // 100))
-
-        def band(low: float, high: float) -> slice:
-            start, stop = np.searchsorted(passed, [low, high])
-            stop = max(stop, fewest)
-            return slice(min(start, stop - fewest), stop)
-
-        for level in ALPHAS[ALPHAS < HIGHEST_LEVEL]:
-            quiet, loud = band(level / 300, level / 20), band(level, 30 * level)
-            variance = float(np.average(power[quiet] / (1 + passed[quiet] / level), weights=weights[quiet]))
-            if np.average(power[loud] / (1 + passed[loud] / level), weights=weights[loud]) <= variance:
-                break
-        return variance, float(level)
-
-    def _noise_by_frequency(self, level: float) -> Floats:
-        """The noise found in the blur's gaps, octave by octave: JPEG leaves most of its own at low frequencies."""
-        quiet = self.passed < level / 20
-        bins = self.octaves[quiet].astype(int)
-        counts, totals = np.bincount(bins), np.bincount(bins, self.power[quiet])
-        known = np.flatnonzero(counts >= 100)
-        return np.interp(self.octaves, known + 0.5, totals[known] / counts[known]) if len(known) else np.zeros(1)
-
-    def shows_blur(self) -> bool:
-        """False if a power law plus noise fits the spectrum clearly better without the blur than with it."""
-        depths = -np.log2(np.clip(self.response**2, 1e-6, 1))
-        bins = np.unique((2 * self.octaves).astype(int) * 100 + depths.astype(int), return_inverse=True)[1]
-        counts = np.bincount(bins)
-        power, rough, kept = (np.bincount(bins, v) / counts for v in (self.power, self.roughness, self.response**2))
-        weights = counts / np.sqrt(rough)
-        laws = np.logspace(-4, 7, 67)[:, None, None] * rough ** -np.linspace(0.5, 2, 13)[:, None]
-
-        def misfit(shapes: Floats) -> float:  # Whittle's likelihood, at each shape's best scale
-            scales = np.average(power / shapes, axis=-1, weights=weights)
-            return float(np.min(np.log(scales) + np.average(np.log(shapes), axis=-1, weights=weights)))
-
-        # A motion's gaps are unmistakable, while a Gaussian only bends the spectrum a little.
-        return misfit(1 + kept * laws) - misfit(1 + laws) < (0.04 if self.blur.kind == "gaussian" else 0.25)
-
-    def choose(self, variance: float, level: float) -> Regularisation | None:
-        """The filter of least SIC, or None if that is no filter at all."""
-        noise = np.maximum(variance, self._noise_by_frequency(level))
-        inverse = pseudo_inverse(self.response, np.sqrt(LEAST_SIGNAL * level * self.roughness))
-        errors = [
-            filter_sic(self.power, self.response / (self.response**2 + alpha * self.roughness), inverse, noise)
-            for alpha in ALPHAS
-        ]
-        if filter_sic(self.power, np.ones_like(inverse), inverse, noise) <= min(errors):
-            return None
-        return Regularisation(self.blur, float(ALPHAS[np.argmin(errors)]))
+    def settle(self, coefficients: Floats) -> None:
+        """Change the margins' pixels, in place, to those of least cost."""
+        step = max(1, _ENTRIES_AT_ONCE // max(self.index.size, self.basis.shape[1]))
+        for start in range(0, len(coefficients), step):
+            rows = slice(start, start + step)
+            slope = (self.cost[rows] * coefficients[rows]) @ self.basis.T
+            systems = self.by_lag[rows][:, self.index[0]] + self.by_lag[rows][:, self.index[1]]
+            np.einsum("kii->ki", systems)[:] *= 1 + 1e-6  # keeps single-precision rounding from growing
+            change = np.linalg.solve(systems, slope[..., None])[..., 0]
+            coefficients[rows] -= change.astype(np.float32) @ self.basis

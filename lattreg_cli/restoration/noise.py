@@ -1,28 +1,46 @@
 """The noise in a sharp image, measured in its quietest small blocks."""
 
 import numpy as np
-from scipy import fft
+from scipy import fft, special
 
 from lattreg_cli.regression.sic import Floats
-from lattreg_cli.restoration.spectrum import Pixels
+from lattreg_cli.restoration.spectrum import Mask, Pixels
 
 BLOCK = 8
 MOST_BLOCKS = 50_000  # a larger image is sampled evenly
 FEWEST_BLOCKS = 300  # the quietest quarter is used, or up to a third to reach this many
+LEAST_KEPT = 0.25  # a block that clipping has left less of its noise is not used
+LEAST_USABLE = 0.25  # an image with a smaller share of usable blocks is a drawing
+GRAIN_SHARE = 0.12  # of the variance found, this much may be the subject's own grain
+MISSED_TEXTURE = 0.8  # as a share of the texture that was found in the finest band
+FLOOR_SHARE = 0.05  # the share of the blocks, faintest first, that set a ceiling on the noise
+TEXTURE_DOUBT = 10.0  # how strongly texture in the quietest blocks counts against a small image's estimate
 
 _BAND = np.add.outer(np.arange(BLOCK), np.arange(BLOCK))
 _COARSE = (_BAND > 0) & (_BAND < 5)
 _FINER = (np.isin(_BAND, (5, 6)), np.isin(_BAND, (8, 9)), _BAND >= 11)
+_UPPER_HALF = _BAND >= 7
+
+
+def whole_blocks(visible: Pixels) -> Pixels:
+    """For each block, whether all its pixels are visible."""
+    return _in_blocks(visible).all(axis=(1, 3, 4))
+
+
+def _in_blocks(image: Pixels) -> Pixels:
+    rows, columns = image.shape[0] // BLOCK, image.shape[1] // BLOCK
+    return image[: rows * BLOCK, : columns * BLOCK].reshape(rows, BLOCK, columns, BLOCK, -1)
 
 
 class NoiseBlocks:
-    def __init__(self, image: Pixels) -> None:
-        rows, columns = image.shape[0] // BLOCK, image.shape[1] // BLOCK
-        grid = image[: rows * BLOCK, : columns * BLOCK].reshape(rows, BLOCK, columns, BLOCK, -1)
-        shape = (rows, columns, image.shape[2])
-        count = rows * columns * image.shape[2]
-        row, column, channel = np.unravel_index(np.linspace(0, count - 1, min(count, MOST_BLOCKS), dtype=int), shape)
-        self.blocks = grid[row, :, column, :, channel].astype(np.float32)
+    """The wholly visible blocks of each channel, and the noise that they show."""
+
+    def __init__(self, image: Pixels, visible: Mask = None) -> None:
+        grid, self.channels = _in_blocks(image), image.shape[2]
+        rows, columns = np.nonzero(np.ones(grid.shape[:3:2]) if visible is None else whole_blocks(visible))
+        count = len(rows) * self.channels
+        place, channel = np.divmod(np.linspace(0, count - 1, min(count, MOST_BLOCKS), dtype=int), self.channels)
+        self.blocks = grid[rows[place], :, columns[place], :, channel].astype(np.float32)
         clipped = ((self.blocks == self.blocks.min()) | (self.blocks == self.blocks.max())).mean(axis=(1, 2))
         # The share of its variance that Gaussian noise keeps when this share of it is clipped, to within 0.01.
         # A block of one value, such as a drawn border, holds no noise at all.
@@ -34,8 +52,8 @@ class NoiseBlocks:
 
     def variance(self) -> tuple[float, float]:
         """The noise's variance before clipping, and a cautious figure for it. Zero for a drawing, which is flat."""
-        usable = self.kept > 0.25
-        if usable.mean() < 0.25:
+        usable = self.kept > LEAST_KEPT
+        if usable.mean() < LEAST_USABLE:
             return 0.0, 0.0
         power = fft.dctn(self.blocks[usable], axes=(1, 2), norm="ortho") ** 2 / self.kept[usable, None, None]
         # White noise is independent between bands, so picking blocks by one band does not bias the others.
@@ -48,7 +66,20 @@ class NoiseBlocks:
         # Too low a variance only filters less, so the larger measure of texture is taken.
         variance = max(finest - max(_texture_by_fall(quiet) - chance, by_rise - chance, 0), 0)
         # The photograph's own grain passes for noise, and the more texture there is, the more may have been missed.
-        return variance, max(variance - max(0.12 * variance, 0.8 * by_rise) - chance, 0)
+        cautious = min(variance - max(GRAIN_SHARE * variance, MISSED_TEXTURE * by_rise) - chance, _ceiling(power))
+        if cautious <= 0:
+            return variance, 0.0
+        # A small image may have no smooth part at all. The sign is that even its quietest blocks are not white.
+        texture = max(float(quiet[0]) / cautious - 1, 0)
+        return variance, cautious / (1 + TEXTURE_DOUBT * texture / (len(power) / self.channels) ** 0.5)
+
+
+def _ceiling(power: Floats) -> float:
+    """The most noise that the faintest blocks allow. Noise is as strong in every block, and texture is not."""
+    rank, freedom = max(1, round(FLOOR_SHARE * len(power))), _UPPER_HALF.sum()
+    share_below = (rank - 0.3) / (len(power) + 0.4)  # Benard's median rank
+    by_chance = special.chdtri(freedom, 1 - share_below) / freedom
+    return float(np.sort(power[:, _UPPER_HALF].mean(axis=1))[rank - 1] / by_chance)
 
 
 def _texture_by_fall(quiet: Floats) -> float:

@@ -2,14 +2,16 @@
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import fft
+from scipy import fft, ndimage
 
 from lattreg_cli.regression.sic import Floats
 
 Pixels = NDArray[np.number]
+Mask = NDArray[np.bool_] | None  # (height, width); None stands for every pixel
 Shape = tuple[int, ...]
 
 TILE = 768  # the longest side over which power is measured
+LEAST_FADE = 4  # pixels over which the image fades out beside a hidden part
 
 
 def frequencies(count: int) -> Floats:
@@ -33,29 +35,37 @@ def roughness(shape: Shape, dtype: type = np.float64) -> Floats:
     return down[:, None] + across
 
 
-def power_spectrum(image: Pixels, fades: tuple[int, int] = (0, 0)) -> Floats:
+def power_spectrum(image: Pixels, fades: tuple[int, int] = (0, 0), visible: Mask = None) -> Floats:
     """Squared coefficients, averaged over channels and tiles. White noise gives its variance everywhere.
 
-    Each tile fades out over `fades` pixels (down, across), which hides whatever its edges cut through.
+    Each tile fades out over `fades` pixels (down, across), which hides whatever its edges cut through. It also fades
+    out towards the pixels that are not `visible`, which count for nothing.
     """
     counts = [-(-side // TILE) for side in image.shape[:2]]
     height, width = (side // count for side, count in zip(image.shape, counts, strict=False))
-    window = np.outer(_window(height, fades[0]), _window(width, fades[1]))
-    window = (window / np.sqrt(np.mean(window**2))).astype(np.float32)
-    power = np.zeros((height, width))
-    for row, column, channel in np.ndindex(counts[0], counts[1], image.shape[2]):
-        tile = image[row * height : (row + 1) * height, column * width : (column + 1) * width, channel]
-        tile = tile.astype(np.float32)
-        tile -= tile.mean()
-        power += fft.dctn(tile * window, norm="ortho", overwrite_x=True) ** 2
-    return power / (counts[0] * counts[1] * image.shape[2])
+    frame = np.outer(_fade(_insets(height), fades[0]), _fade(_insets(width), fades[1])).astype(np.float32)
+    power, weight = np.zeros((height, width)), 0.0
+    for row, column in np.ndindex(*counts):
+        place, window = np.s_[row * height : (row + 1) * height, column * width : (column + 1) * width], frame
+        if visible is not None and not visible[place].all():
+            window = frame * _fade(ndimage.distance_transform_edt(visible[place]), max(*fades, LEAST_FADE))
+        if not window.any():
+            continue
+        for plane in np.moveaxis(image[place], 2, 0):
+            tile = plane.astype(np.float32)
+            tile -= np.average(tile, weights=window)
+            power += fft.dctn(tile * window, norm="ortho", overwrite_x=True) ** 2
+        weight += float(np.mean(window**2)) * image.shape[2]
+    return power / weight
 
 
-def _window(count: int, fade: int) -> Floats:
-    if not fade:
-        return np.ones(count)
-    inset = np.minimum(np.arange(count), np.arange(count)[::-1]) + 0.5
-    return np.sin(np.pi / 2 * np.minimum(inset / min(fade, count / 2), 1)) ** 2
+def _insets(count: int) -> Floats:
+    return np.minimum(np.arange(count), np.arange(count)[::-1]) + 0.5
+
+
+def _fade(insets: Floats, length: int) -> Floats:
+    """Weights that rise from 0 at an edge to 1 at `length` pixels from it."""
+    return np.sin(np.pi / 2 * np.minimum(insets / length, 1)) ** 2 if length else np.ones_like(insets)
 
 
 class Canvas:

@@ -8,7 +8,7 @@ from lattreg_cli.errors import InputError
 from lattreg_cli.restoration.averages import AVERAGES
 from lattreg_cli.restoration.blur import Blur
 from lattreg_cli.restoration.deblur import Regularisation
-from lattreg_cli.restoration.restore import apply_filter, choose_filter
+from lattreg_cli.restoration.choice import apply_filter, choose_filter
 
 MOTION, GAUSSIAN = Blur("motion", 15), Blur("gaussian", 1.5)
 SOME = ["camera.png", "coffee.png", "grass.png", "moon.png"]

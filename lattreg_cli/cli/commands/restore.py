@@ -11,7 +11,7 @@ from lattreg_cli.cli.output import say, show_result
 
 if TYPE_CHECKING:
     from lattreg_cli.restoration.blur import Blur
-    from lattreg_cli.restoration.restore import Choice
+    from lattreg_cli.restoration.choice import Choice
 
 MAX_SIGMA = 1e9
 
@@ -58,7 +58,7 @@ def command(image: Path, output: str | None, blur: "Blur | None", sigma: float |
         lattreg restore scan.tif
         lattreg restore shaken.tif --blur motion:15 -o steady.tif
     """
-    from lattreg_cli.restoration.files import restore_file
+    from lattreg_cli.restoration.image_file import restore_file
 
     folder, file = destination(output, (image,))
     restored = restore_file(image, file, blur, sigma, folder=folder)

@@ -14,7 +14,7 @@ from lattreg_cli.imaging.ifd import numbers_of
 from lattreg_cli.imaging.naming import check_replaceable, default_outputs, renaming_notes, signed
 from lattreg_cli.imaging.page import UNSPECIFIED, Page, full_scale
 from lattreg_cli.restoration.blur import Blur
-from lattreg_cli.restoration.restore import Choice, Filter, apply_filter, choose_filter
+from lattreg_cli.restoration.choice import Choice, Filter, apply_filter, choose_filter
 from lattreg_cli.restoration.spectrum import Pixels
 
 MAX_MEGAPIXELS = 250  # a file is held in memory whole

@@ -1,0 +1,86 @@
+"""Choosing a filter for an image, and applying it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from lattreg_cli.errors import InputError
+from lattreg_cli.restoration.averages import MovingAverage, choose_average
+from lattreg_cli.restoration.blur import Blur
+from lattreg_cli.restoration.blurred_spectrum import BlurredSpectrum
+from lattreg_cli.restoration.deblur import Regularisation
+from lattreg_cli.restoration.noise import BLOCK, NoiseBlocks, whole_blocks
+from lattreg_cli.restoration.spectrum import Mask, Pixels, power_spectrum
+
+Filter = MovingAverage | Regularisation
+
+SMALLEST_SIDE = 16
+GRAIN = 0.007  # the noise of any good photograph, as a share of its brightest value: under 2 levels of 255
+LARGEST_VALUE = 1e12  # squares must fit in single precision
+
+
+@dataclass(frozen=True)
+class Choice:
+    filter: Filter | None  # None leaves the image alone
+    sigma: float  # the noise's standard deviation, in the image's levels
+    estimated: bool  # whether sigma came from the image
+    blur_absent: bool = False  # the image does not show the blur, and undoing it would only add echoes
+    in_doubt: bool = False  # the image shows too little to tell noise from texture
+
+
+def choose_filter(image: Pixels, blur: Blur | None = None, sigma: float | None = None, visible: Mask = None) -> Choice:
+    """The filter of least SIC for the visible pixels. One serves all channels, so that edges grow no colour fringes."""
+    height, width = (max(SMALLEST_SIDE, 6 * reach) for reach in (blur.reach if blur else (0, 0)))
+    if image.shape[0] < height or image.shape[1] < width:
+        raise InputError(f"is too small to choose a filter for; it must be at least {width} × {height} pixels")
+    if image.dtype.kind == "f" and not np.abs([image.min(), image.max()]).max() < np.float64(LARGEST_VALUE):
+        raise InputError("holds pixels that are not numbers, or are infinite; export it again without them")
+    if visible is not None and whole_blocks(visible).sum() * BLOCK**2 < height * width:
+        return Choice(None, sigma or 0.0, sigma is None, in_doubt=True)
+    seen = image if visible is None else image[visible][:, None]
+    lowest, highest = (extreme(extreme(seen, axis=0), axis=0).astype(float) for extreme in (np.min, np.max))
+    if (lowest == highest).all():
+        return Choice(None, sigma or 0.0, sigma is None)  # one flat colour
+    # Whole-number levels are no finer in a dark picture than in a bright one.
+    grain = (GRAIN * max(np.abs([lowest, highest]).max(), 0 if image.dtype.kind == "f" else 255)) ** 2
+    if blur is None:
+        return _choose_for_noise(image, visible, sigma, grain)
+    return _choose_for_blur(BlurredSpectrum(image, blur, visible), sigma, grain)
+
+
+def _choose_for_noise(image: Pixels, visible: Mask, sigma: float | None, grain: float) -> Choice:
+    blocks, estimated = NoiseBlocks(image, visible), sigma is None
+    variance, cautious = blocks.variance() if sigma is None else (sigma**2, sigma**2)
+    if estimated and variance <= grain:
+        return Choice(None, variance**0.5, estimated)
+    power, kept = power_spectrum(image, visible=visible), blocks.share_kept()
+    best = choose_average(power, variance * kept)
+    if not best.window:
+        return Choice(None, variance**0.5, estimated)
+    if estimated and (cautious <= grain or not choose_average(power, cautious * kept).window):
+        return Choice(None, variance**0.5, estimated, in_doubt=True)
+    return Choice(best, variance**0.5, estimated)
+
+
+def _choose_for_blur(spectrum: BlurredSpectrum, sigma: float | None, grain: float) -> Choice:
+    floor, level = spectrum.noise_floor()
+    # Where the blur leaves nothing but noise, the image itself can show that a given sigma is too low.
+    estimated = sigma is None or sigma**2 < 0.9 * floor
+    vouched = sigma is not None and floor < 2 * sigma**2  # the gaps are as empty as that blur and noise would leave
+    if sigma is None or estimated:
+        sigma = floor**0.5
+    if not vouched and not spectrum.shows_blur(grain):
+        return Choice(None, sigma, estimated, blur_absent=True)
+    return Choice(spectrum.choose(sigma**2, level, estimated), sigma, estimated)
+
+
+def apply_filter(image: Pixels, chosen: Filter) -> Pixels:
+    """The filtered image, in the same type. Whole-number levels are rounded and clipped."""
+    run, result = chosen.prepare(image.shape), np.empty_like(image)
+    for channel in range(image.shape[2]):
+        plane = run(image[..., channel].astype(np.float32))
+        if image.dtype.kind != "f":
+            limits = np.iinfo(image.dtype.name)
+            np.clip(np.rint(plane, out=plane), limits.min, limits.max, out=plane)
+        result[..., channel] = plane
+    return result
