@@ -5,6 +5,7 @@ from math import ceil
 
 import numpy as np
 
+from lattreg_cli.errors import InputError
 from lattreg_cli.regression.sic import Floats
 
 SIZES = {"motion": (2, 100), "vertical": (2, 100), "gaussian": (0.5, 12)}  # pixels
@@ -17,10 +18,10 @@ class Blur:
 
     def __post_init__(self) -> None:
         if self.kind not in SIZES:
-            raise ValueError(f"{self.kind!r} is not a known blur; use motion:15, vertical:15 or gaussian:1.5")
+            raise InputError(f"{self.kind!r} is not a known blur; use motion:15, vertical:15 or gaussian:1.5")
         low, high = SIZES[self.kind]
         if not low <= self.size <= high:
-            raise ValueError(f"a {self.kind} blur's size must be from {low} to {high} pixels")
+            raise InputError(f"a {self.kind} blur's size must be from {low} to {high} pixels")
 
     def __str__(self) -> str:
         return f"{self.kind}:{self.size:g}"
@@ -31,7 +32,7 @@ class Blur:
         try:
             pixels = float(size)
         except ValueError:
-            raise ValueError("give a kind and a size in pixels, such as motion:15 or gaussian:1.5") from None
+            raise InputError("a blur is a kind and a size in pixels, such as motion:15 or gaussian:1.5") from None
         return cls(kind.strip(), pixels)
 
     def transposed(self) -> "Blur":

@@ -1,6 +1,7 @@
 """Choosing a filter for an image, and applying it."""
 
 from dataclasses import dataclass
+from numbers import Real
 
 import numpy as np
 
@@ -16,16 +17,47 @@ Filter = MovingAverage | Regularisation
 
 SMALLEST_SIDE = 16
 GRAIN = 0.007  # the noise of any good photograph, as a share of its brightest value: under 2 levels of 255
+MAX_SIGMA = 1e9
 LARGEST_VALUE = 1e12  # squares must fit in single precision
 
 
 @dataclass(frozen=True)
 class Choice:
+    """What is done to one picture, and why."""
+
     filter: Filter | None  # None leaves the image alone
     sigma: float  # the noise's standard deviation, in the image's levels
     estimated: bool  # whether sigma came from the image
     blur_absent: bool = False  # the image does not show the blur, and undoing it would only add echoes
     in_doubt: bool = False  # the image shows too little to tell noise from texture
+
+    def __str__(self) -> str:
+        if self.blur_absent:
+            return "left unchanged, since it does not show the blur; check the kind, direction and size"
+        if self.in_doubt and not (self.estimated and self.sigma):
+            return "left unchanged, since too little of it is opaque to measure"
+        if self.in_doubt:
+            return (
+                "left unchanged, since its noise cannot be told from fine detail; "
+                f"if it is noisy, give a --sigma of up to {self.sigma:.3g}"
+            )
+        noise = f"noise sigma {self.sigma:.4g}, {'estimated' if self.estimated else 'given'}"
+        return f"{self.filter or 'left unchanged, since no filter would improve it'} ({noise})"
+
+    def as_data(self) -> dict[str, object]:
+        return {
+            "changed": self.filter is not None,
+            **(self.filter.settings() if self.filter else {"filter": "none"}),
+            "sigma": self.sigma,
+            "sigma_estimated": self.estimated,
+            "blur_absent": self.blur_absent,
+            "in_doubt": self.in_doubt,
+        }
+
+
+def check_sigma(sigma: object) -> None:
+    if sigma is not None and not (isinstance(sigma, Real) and 0 <= float(sigma) <= MAX_SIGMA):
+        raise InputError("sigma must be a standard deviation of 0 or more, in the image's own levels")
 
 
 def choose_filter(image: Pixels, blur: Blur | None = None, sigma: float | None = None, visible: Mask = None) -> Choice:

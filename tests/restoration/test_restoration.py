@@ -1,5 +1,8 @@
+from itertools import product
+
 import numpy as np
 import pytest
+from imagecodecs import jpeg_decode, jpeg_encode
 from scipy import ndimage
 
 from benchmarks.published.photographs import FILES, blurred, eight_bit, noisy, photograph, squared_error
@@ -43,10 +46,36 @@ def test_clean_photograph_is_left_alone(file):
     assert choose_filter(photograph(file, "RGB")).filter is None
 
 
-@pytest.mark.parametrize("blur", [MOTION, GAUSSIAN])
-def test_sharp_photograph_is_not_deblurred(blur):
-    choice = choose_filter(photograph("camera.png"), blur)
-    assert choice.filter is None and choice.blur_absent
+@pytest.mark.parametrize("file", FILES)
+@pytest.mark.parametrize("blur", [MOTION, GAUSSIAN, Blur("motion", 4)], ids=str)
+def test_sharp_photograph_is_not_deblurred(file, blur):
+    assert choose_filter(photograph(file), blur).filter is None
+
+
+@pytest.mark.parametrize("file", ["camera.png", "coffee.png", "grass.png"])
+@pytest.mark.parametrize("blur", [GAUSSIAN, Blur("gaussian", 3), Blur("gaussian", 0.7)], ids=str)
+def test_blur_is_undone_in_a_jpeg(file, blur):
+    original, soft = blurred(part(file), blur)
+    observed = jpeg_decode(jpeg_encode(eight_bit(noisy(soft, 2))[..., 0], level=90))[..., None]
+    restored = apply_filter(observed, choose_filter(observed, blur).filter)
+    assert squared_error(restored, original) < squared_error(observed, original)
+
+
+@pytest.mark.parametrize("file", ["camera.png", "chelsea.png", "coffee.png", "grass.png", "gravel.png"])
+@pytest.mark.parametrize("side", [64, 128])
+@pytest.mark.parametrize("sigma", [0, 5])
+def test_no_small_crop_is_made_worse(file, side, sigma):
+    scene = photograph(file)
+    for top, left in product(*(range(0, length - side + 1, side) for length in scene.shape[:2])):
+        original = scene[top : top + side, left : left + side]
+        observed = eight_bit(noisy(original, sigma))
+        if chosen := choose_filter(observed).filter:
+            assert squared_error(apply_filter(observed, chosen), original) <= 1.05 * squared_error(observed, original)
+
+
+@pytest.mark.parametrize("file", SOME)
+def test_heavy_noise_is_removed_from_a_small_crop(file):
+    assert restore_experiment(part(file)[:96, :96], None, 30)["over input"] < 0.5
 
 
 @pytest.mark.parametrize("blur", [None, MOTION])

@@ -1,4 +1,5 @@
 import json
+import os
 from pathlib import Path
 
 import numpy as np
@@ -54,7 +55,7 @@ def test_says_what_it_chose_and_takes_sigma_in_the_images_levels(lattreg):
 def test_clean_jpeg_is_copied_or_decoded_without_change(lattreg):
     Image.fromarray(SCENE).save("a.jpg", quality=95)
     assert not restore(lattreg, "a.jpg", "-o", "b.jpg")["changed"]
-    assert Path("b.jpg").read_bytes() == Path("a.jpg").read_bytes()
+    assert np.array_equal(Image.open("b.jpg"), Image.open("a.jpg"))
     lattreg("restore", "a.jpg")
     assert squared_error(tifffile.imread("a.restored.tif"), np.array(Image.open("a.jpg"))) < 0.5
 
@@ -106,7 +107,9 @@ def test_each_page_gets_its_own_filter(lattreg):
         ("a.tif --blur gaussian:nan", 2, "from 0.5 to 12"),
         ("a.tif --sigma -1", 2, "0 or more"),
         ("a.tif --sigma nan", 2, "0 or more"),
-        ("a.tif -o a.tif", 1, "also an input"),
+        ("a.tif -o a.tif --force", 1, "also an input"),
+        ("a.tif -o -", 1, "standard output"),
+        ("a.tif -o b.gif", 1, "does not name an image format"),
         ("a.tif --blur motion:99", 1, "a.tif: is too small"),
         ("missing.tif", 1, "missing.tif"),
     ],
@@ -130,7 +133,7 @@ def test_no_other_images_output_and_nobodys_picture_is_replaced(lattreg):
         beside = [restore(lattreg, name)["output"] for name in ("x/a.tif", "x/a.jpg")]
         apart = [restore(lattreg, name, "-o", "new/")["output"] for name in ("x/a.tif", "y/a.tif")]
         assert [Path(name).name.removesuffix(".restored.tif") for name in beside + apart] == ["a", "a.jpg", "a", "y-a"]
-    assert "not an earlier output" in lattreg("restore", "y/a.tif", code=1).stderr
+    assert "not a restored image" in lattreg("restore", "y/a.tif", code=1).stderr
 
 
 def test_a_preview_page_is_left_out_and_stops_nothing(lattreg):
@@ -140,3 +143,31 @@ def test_a_preview_page_is_left_out_and_stops_nothing(lattreg):
     assert "previews are left out" in lattreg("restore", "a.tif").stderr
     with tifffile.TiffFile("a.restored.tif") as file:
         assert [page.shape for page in file.pages] == [NOISY.shape]
+
+
+@pytest.mark.parametrize("name", ["a.tif", "a.png", "a.jpg"])
+@pytest.mark.parametrize("pixels", [SCENE, NOISY], ids=["clean", "noisy"])
+def test_an_original_is_replaced_only_by_force_and_an_earlier_output_freely(lattreg, name, pixels):
+    source = name.replace("a", "b")
+    Image.fromarray(SCENE[::-1]).save(name)
+    Image.fromarray(pixels).save(source, quality=100)
+    original = Path(name).read_bytes()
+    assert "--force" in lattreg("restore", "-o", name, source, code=1).stderr
+    assert Path(name).read_bytes() == original
+    lattreg("restore", "-o", name, source, "--force")
+    assert Path(name).read_bytes() != original
+    lattreg("restore", "-o", name, source)
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no permission bits")
+def test_output_is_no_more_readable_than_its_source(lattreg):
+    tifffile.imwrite("a.tif", NOISY)
+    Path("a.tif").chmod(0o600)
+    assert Path(restore(lattreg, "a.tif")["output"]).stat().st_mode & 0o077 == 0
+
+
+def test_says_when_the_evidence_is_too_thin_and_a_sigma_settles_it(lattreg):
+    Image.fromarray(photograph("camera.png")[384:, 384:, 0]).save("lawn.png")
+    assert "cannot be told from fine detail" in lattreg("restore", "lawn.png").stdout
+    assert restore(lattreg, "lawn.png")["in_doubt"]
+    assert restore(lattreg, "lawn.png", "--sigma", 10)["changed"]
