@@ -11,10 +11,8 @@ HIGHEST_LEVEL = 0.4  # above it the blur takes too little away for noise to be t
 LEAST_SIGNAL = 0.25  # the subspace holds the frequencies whose signal is about this share of the noise's power, or more
 LENS_BLURS = np.array([0, 0.35, 0.5, 0.7, 1, 1.4, 2, 2.8])  # a photograph's own softness, as Gaussians, in pixels
 SOFTEST_RIVAL = 0.7  # as a share of the named Gaussian's size
-MISFIT_ALLOWED = 0.018  # how much worse the blur may fit than its rivals, in log-likelihood per frequency
-CHANCE_MISFIT = 1.0  # over the root of the number of pixels, it is taken off that allowance
+CHANCE_MISFIT = 1.0  # over the root of the number of pixels, it is added to the doubt
 EMPTIED = 1e-4  # a blur has emptied the frequencies at which it leaves less than this share of the power
-GUESSED_NOISE_ALPHA = 0.01  # the least α when the noise could not be measured: no frequency is much more than doubled
 
 
 class BlurredSpectrum:
@@ -66,8 +64,8 @@ class BlurredSpectrum:
         known = np.flatnonzero(counts >= 100)
         return np.interp(self.octaves, known + 0.5, totals[known] / counts[known]) if len(known) else np.zeros(1)
 
-    def shows_blur(self, grain: float) -> bool:
-        """Whether the spectrum fits a photograph with this blur as well as it fits one with less blur, or none.
+    def doubt(self, grain: float) -> float:
+        """How much worse the spectrum fits a photograph with this blur than one with less, in log-likelihood.
 
         A photograph is modelled as a power law, softened by its own lens, plus white noise. The variance `grain` is
         added first. It drowns the faint noise that compression leaves, which is not white.
@@ -88,13 +86,15 @@ class BlurredSpectrum:
         # A lens nearly as soft as a named Gaussian is that blur, and no rival to it.
         softest = SOFTEST_RIVAL * self.blur.size if self.blur.kind == "gaussian" else np.inf
         excess = min(map(misfit, kept * lenses)) - min(map(misfit, lenses[softest >= LENS_BLURS]))
-        return excess < MISFIT_ALLOWED - CHANCE_MISFIT / self.measured**0.5
+        return excess + CHANCE_MISFIT / self.measured**0.5
 
-    def choose(self, variance: float, level: float, estimated: bool) -> Regularisation | None:
+    def has_gaps(self) -> bool:
+        """Whether the blur empties any frequency. A slight one does not, and then the noise is only a guess."""
+        return bool((self.response**2).min() < EMPTIED)
+
+    def choose(self, variance: float, level: float, least_alpha: float) -> Regularisation | None:
         """The filter of least SIC, or None if that is no filter at all."""
-        # A slight blur empties no frequency, so the noise is only a guess, and a strong filter would stake all on it.
-        is_guess = estimated and (self.response**2).min() > EMPTIED
-        alphas = ALPHAS[ALPHAS >= GUESSED_NOISE_ALPHA] if is_guess else ALPHAS
+        alphas = ALPHAS[least_alpha <= ALPHAS]
         noise = np.maximum(variance, self._noise_by_frequency(level))
         inverse = pseudo_inverse(self.response, np.sqrt(LEAST_SIGNAL * level * self.roughness))
         errors = [

@@ -17,6 +17,9 @@ Filter = MovingAverage | Regularisation
 
 SMALLEST_SIDE = 16
 GRAIN = 0.007  # the noise of any good photograph, as a share of its brightest value: under 2 levels of 255
+MOST_DOUBT = 0.018  # with more doubt of a blur than this, the picture is left alone
+NO_DOUBT = -0.045  # with less than this, the blur is certain
+GENTLE_ALPHA = 0.01  # the least α when the blur or the noise is uncertain
 MAX_SIGMA = 1e9
 LARGEST_VALUE = 1e12  # squares must fit in single precision
 
@@ -101,9 +104,11 @@ def _choose_for_blur(spectrum: BlurredSpectrum, sigma: float | None, grain: floa
     vouched = sigma is not None and floor < 2 * sigma**2  # the gaps are as empty as that blur and noise would leave
     if sigma is None or estimated:
         sigma = floor**0.5
-    if not vouched and not spectrum.shows_blur(grain):
+    doubt = -np.inf if vouched else spectrum.doubt(grain)
+    if doubt > MOST_DOUBT:
         return Choice(None, sigma, estimated, blur_absent=True)
-    return Choice(spectrum.choose(sigma**2, level, estimated), sigma, estimated)
+    is_certain = doubt < NO_DOUBT and (spectrum.has_gaps() or not estimated)
+    return Choice(spectrum.choose(sigma**2, level, 0 if is_certain else GENTLE_ALPHA), sigma, estimated)
 
 
 def apply_filter(image: Pixels, chosen: Filter) -> Pixels:
