@@ -10,8 +10,8 @@ from benchmarks.tables import print_table
 from lattreg_cli.regression.sic import filter_sic, pseudo_inverse
 from lattreg_cli.restoration.averages import AVERAGES, choose_average
 from lattreg_cli.restoration.blur import Blur
-from lattreg_cli.restoration.deblur import ALPHAS, Regularisation
 from lattreg_cli.restoration.choice import Filter, apply_filter, choose_filter
+from lattreg_cli.restoration.deblur import ALPHAS, Regularisation
 from lattreg_cli.restoration.spectrum import power_spectrum
 
 NOISE_SIGMA, BLUR_SIGMA = 30.0, 4.0  # slides 9 and 15

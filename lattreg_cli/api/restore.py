@@ -61,7 +61,7 @@ def restore_image(
     check_sigma(sigma)
     sigma = None if sigma is None else float(sigma)
     if is_path(image):
-        return _restore_file(as_paths(image)[0], output, known_blur, sigma, force)  # type: ignore[arg-type]
+        return _restore_file(as_paths(image)[0], output, known_blur, sigma, force)
     if output is not None:
         raise InputError("an array is not written to a file; leave output out, and take the result's pixels")
     return _restore_array(image, known_blur, sigma)

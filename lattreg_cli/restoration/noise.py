@@ -1,6 +1,7 @@
 """The noise in a sharp image, measured in its quietest small blocks."""
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import fft, special
 
 from lattreg_cli.regression.sic import Floats
@@ -20,14 +21,15 @@ _BAND = np.add.outer(np.arange(BLOCK), np.arange(BLOCK))
 _COARSE = (_BAND > 0) & (_BAND < 5)
 _FINER = (np.isin(_BAND, (5, 6)), np.isin(_BAND, (8, 9)), _BAND >= 11)
 _UPPER_HALF = _BAND >= 7
+_FINE_CELLS = _BAND[::2, ::2] >= 6  # of 2 × 2 frequencies each
 
 
-def whole_blocks(visible: Pixels) -> Pixels:
+def whole_blocks(visible: NDArray[np.bool_]) -> NDArray[np.bool_]:
     """For each block, whether all its pixels are visible."""
-    return _in_blocks(visible).all(axis=(1, 3, 4))
+    return np.asarray(_in_blocks(visible).all(axis=(1, 3, 4)))
 
 
-def _in_blocks(image: Pixels) -> Pixels:
+def _in_blocks(image: np.ndarray) -> np.ndarray:
     rows, columns = image.shape[0] // BLOCK, image.shape[1] // BLOCK
     return image[: rows * BLOCK, : columns * BLOCK].reshape(rows, BLOCK, columns, BLOCK, -1)
 
@@ -57,8 +59,8 @@ class NoiseBlocks:
             return 0.0, 0.0
         power = fft.dctn(self.blocks[usable], axes=(1, 2), norm="ortho") ** 2 / self.kept[usable, None, None]
         # White noise is independent between bands, so picking blocks by one band does not bias the others.
+        power = power[np.argsort(power[:, _COARSE].mean(axis=1))]
         bands = np.column_stack([power[:, band].mean(axis=1) for band in _FINER])
-        bands = bands[np.argsort(power[:, _COARSE].mean(axis=1))]
         count = max(len(bands) // 4, min(len(bands) // 3, FEWEST_BLOCKS), 1)  # busier ones must remain, to compare with
         quiet, wider = bands[:count].mean(axis=0), bands[: 3 * count].mean(axis=0)
         finest, by_rise = float(quiet[-1]), _texture_by_rise(quiet, wider)
@@ -66,7 +68,11 @@ class NoiseBlocks:
         # Too low a variance only filters less, so the larger measure of texture is taken.
         variance = max(finest - max(_texture_by_fall(quiet) - chance, by_rise - chance, 0), 0)
         # The photograph's own grain passes for noise, and the more texture there is, the more may have been missed.
-        cautious = min(variance - max(GRAIN_SHARE * variance, MISSED_TEXTURE * by_rise) - chance, _ceiling(power))
+        cautious = variance - max(GRAIN_SHARE * variance, MISSED_TEXTURE * by_rise) - chance
+        # Noise is as strong in every block and in every direction, and texture is not.
+        by_block = power[:, _UPPER_HALF].mean(axis=1)
+        by_direction = power[:count].reshape(count, BLOCK // 2, 2, BLOCK // 2, 2).mean(axis=(0, 2, 4))[_FINE_CELLS]
+        cautious = min(cautious, _ceiling(by_block, _UPPER_HALF.sum()), _ceiling(by_direction, 4 * count))
         if cautious <= 0:
             return variance, 0.0
         # A small image may have no smooth part at all. The sign is that even its quietest blocks are not white.
@@ -74,12 +80,11 @@ class NoiseBlocks:
         return variance, cautious / (1 + TEXTURE_DOUBT * texture / (len(power) / self.channels) ** 0.5)
 
 
-def _ceiling(power: Floats) -> float:
-    """The most noise that the faintest blocks allow. Noise is as strong in every block, and texture is not."""
-    rank, freedom = max(1, round(FLOOR_SHARE * len(power))), _UPPER_HALF.sum()
-    share_below = (rank - 0.3) / (len(power) + 0.4)  # Benard's median rank
-    by_chance = special.chdtri(freedom, 1 - share_below) / freedom
-    return float(np.sort(power[:, _UPPER_HALF].mean(axis=1))[rank - 1] / by_chance)
+def _ceiling(means: Floats, terms: int) -> float:
+    """The most noise that the least of these means allow, if each is a mean of this many squared coefficients."""
+    rank = max(1, round(FLOOR_SHARE * len(means)))
+    share_below = (rank - 0.3) / (len(means) + 0.4)  # Benard's median rank
+    return float(np.sort(means)[rank - 1] * terms / special.chdtri(terms, 1 - share_below))
 
 
 def _texture_by_fall(quiet: Floats) -> float:

@@ -43,7 +43,7 @@ def power_spectrum(image: Pixels, fades: tuple[int, int] = (0, 0), visible: Mask
     """
     counts = [-(-side // TILE) for side in image.shape[:2]]
     height, width = (side // count for side, count in zip(image.shape, counts, strict=False))
-    frame = np.outer(_fade(_insets(height), fades[0]), _fade(_insets(width), fades[1])).astype(np.float32)
+    frame: Floats = np.outer(_fade(_insets(height), fades[0]), _fade(_insets(width), fades[1])).astype(np.float32)
     power, weight = np.zeros((height, width)), 0.0
     for row, column in np.ndindex(*counts):
         place, window = np.s_[row * height : (row + 1) * height, column * width : (column + 1) * width], frame
