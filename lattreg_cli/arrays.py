@@ -11,3 +11,12 @@ Indices = NDArray[np.intp]
 def channel_first(colors: Array, dtype: DTypeLike = np.float32) -> Array:
     """Turn (n, 3) colours into (3, n), which numpy runs through several times faster."""
     return np.ascontiguousarray(colors.T, dtype)
+
+
+def invert_symmetric(symmetric: Array) -> Array:
+    """Invert (3, 3, n) matrices by cofactors, which is far quicker than LAPACK for so many so small."""
+    size = symmetric.trace()  # divided out, so that the determinant cannot overflow single precision
+    (a, b, c), (_, d, e), (_, _, f) = symmetric / size
+    bc, ac, ab = b * c - a * e, b * e - c * d, c * e - b * f
+    cofactors = np.array([[d * f - e * e, ab, ac], [ab, a * f - c * c, bc], [ac, bc, a * d - b * b]])
+    return cofactors / (size * (a * cofactors[0, 0] + b * ab + c * ac))

@@ -38,8 +38,8 @@ GAMUT_TOLERANCE = 0.5  # ΔE: a colour this near the gamut counts as printable
 
 # The colorimetric table's fit. Weights are per node, and the samples in the gamut weigh 1 per node in all.
 SMOOTHING = 0.008  # the weight of the roughness penalty, at 33 nodes a side
-TETHER = 0.01  # the weight of an error in the values themselves, which settles them where the printer has a plateau
-OUTSIDE_WEIGHT = 0.1  # of the samples outside the gamut
+TETHER = 0.006  # the weight of an error in the values themselves, which settles them where the printer has a plateau
+OUTSIDE_WEIGHT = 0.012  # of the samples outside the gamut
 OUTSIDE_ONSET = 4.0  # the ΔE from the gamut at which they have half that weight
 OUTSIDE_FADE = 15.0  # and at which they have lost half again: far colours need smoothness more than precision
 OUTSIDE_HUE_WEIGHT = 2.0  # of their hue error, against one of lightness or chroma
@@ -49,17 +49,24 @@ NEUTRAL_LIGHTNESS_WEIGHT = 2.0  # against 1 for a tint, so that a ramp keeps its
 NEUTRAL_TETHER = 0.001
 NEUTRAL_STEPS = 3  # of the inversion: few, so as to stay by the curves where several inkings print the same gray
 MAX_OVERSHOOT = 0.2  # how far beyond 0-1 the nodes may start
-DESCENT_STEPS = 24
+PLATEAU_SLOPE = 9.0  # ΔE per unit of RGB: a printer that changes this slowly in some direction is half a plateau
+PLATEAU_DISCOUNT = 0.9  # the share of their weight that samples on a plateau lose
+DESCENT_ROUNDS = 3  # each works out the cost's curvature again
+DESCENT_STEPS = 6  # in each round
+CLIPPED_SLOPE = 0.3  # the share of a clipped channel's slope that the curvature keeps, since a step may unclip it
 
 # The perceptual and saturation intents, which move colours along curves of constant hue.
 PIVOT = 0.3  # the level whose curve stays straight; it is low since dark colours that lighten much look washed out
-HALF_BEND = 70.0  # the chroma at which a curve has made half its bend
+HALF_BEND = 120.0  # the chroma at which a curve has made half its bend
 BOUNDARY_BLUR = 0.7  # of a gamut's boundary, in the cells in which it is found
-PERCEPTUAL_BEND = 1.0  # how much further from the pivot a curve ends than it began, as a share of that distance
+PERCEPTUAL_BEND = 6.0  # how much further from the pivot a curve ends than it began, as a share of that distance
 PERCEPTUAL_KNEE = 0.25  # the greatest share of the printer's chroma that is given up to hold colours from beyond it
-PERCEPTUAL_FILL = 1.0  # of the printer's blurred boundary; over 1, it reaches the cusps and is clipped elsewhere
-SATURATION_BEND = 2.0
+PERCEPTUAL_FILL = 1.05  # of the printer's blurred boundary; over 1, it reaches the cusps and is clipped elsewhere
+SATURATION_BEND = 5.0
 SATURATION_KNEE = 0.08
 SATURATION_FILL = 1.15
 SATURATION_BOOST = 1.2  # the gain in chroma before the squeeze
+EDGE_BLUR = 0.7  # in nodes: of the finished table outside the gamut, where it runs along the gamut's surface
+EDGE_BLUR_FROM = 0.8  # the share of the printer's chroma at which that blur starts
+EDGE_BLUR_FULL = 1.2  # and at which it is complete
 BOOST_ONSET = 20.0  # the chroma at which that gain is full; it fades out towards gray

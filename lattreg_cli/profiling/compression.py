@@ -94,9 +94,17 @@ def compress_gamut(
     gain = 1 + (style.boost - 1) * np.minimum(1, chroma / tuning.BOOST_ONSET)
     squeezed = room * _soft_limit(gain * chroma / room, style.boost * need, style.knee)
     values = colorimetric.predict(curves.to_lab(level, hue, squeezed))
+    outside = np.interp(gain * chroma / room, [tuning.EDGE_BLUR_FROM, tuning.EDGE_BLUR_FULL], [0, 1])
+    values += outside[:, None] * (_blurred(values, lattice) - values)
     ends = neutral_nodes(lattice)[[0, -1]]
     values[ends] = colorimetric.values[ends]
     return LatticeFit(lattice, values)
+
+
+def _blurred(values: Array, lattice: Lattice) -> Array:
+    """Squeezed colours skim the gamut's surface and cut the colorimetric table's cells, whose corners would ring."""
+    grid = values.reshape(*lattice.shape, 3)
+    return ndimage.gaussian_filter(grid, tuning.EDGE_BLUR, mode="nearest", axes=(0, 1, 2)).reshape(-1, 3)
 
 
 def _lightness_axis(colorimetric: Array, given: float, printed: float) -> Array:

@@ -1,36 +1,48 @@
-"""Roughness of a lattice's values b, as sparse matrices P with roughness = bᵀPb."""
+"""The roughness of a lattice's values b, as sparse matrices P for which the roughness is bᵀPb."""
 
-from collections.abc import Mapping
+from collections import defaultdict
 from functools import reduce
-from itertools import combinations
+from itertools import combinations, product
+from math import prod
 
 import numpy as np
 from scipy import sparse
 
+from lattreg_cli.arrays import Array
 from lattreg_cli.regression.lattice import Lattice
 
 
 def laplacian(lattice: Lattice) -> sparse.csr_array:
-    """The paper's L (section 2.2): the mean squared difference between adjacent nodes."""
+    """The mean squared difference between adjacent nodes, which is L in section 2.2 of Garcia & Gupta."""
     edges = sum(lattice.size // count * (count - 1) for count in lattice.shape)
-    return sum(_squared_difference(lattice, {axis: 1}) for axis in range(len(lattice.shape))) / edges
+    steps = [(1, {axis: 1}) for axis in range(len(lattice.shape))]
+    return _squared_differences(lattice.shape, steps).tocsr() / edges
 
 
 def thin_plate(lattice: Lattice) -> sparse.csr_array:
-    """Squared second differences, mixed ones included, per node. Only affine functions of the index go free."""
-    axes = range(len(lattice.shape))
-    straight = sum(_squared_difference(lattice, {axis: 2}) for axis in axes)
-    twisted = sum(_squared_difference(lattice, {first: 1, second: 1}) for first, second in combinations(axes, 2))
-    return (straight + 2 * twisted) / lattice.size
+    """The squared second differences per node, mixed ones included. Only affine functions of the index go free."""
+    return thin_plate_bands(lattice.shape).tocsr() / lattice.size
+
+
+def thin_plate_bands(shape: tuple[int, ...]) -> sparse.dia_array:
+    """The same summed over the nodes, and stored by diagonals, which is quicker to multiply by."""
+    axes = range(len(shape))
+    twists = [(2, {first: 1, second: 1}) for first, second in combinations(axes, 2)]
+    return _squared_differences(shape, [(1, {axis: 2}) for axis in axes] + twists)
 
 
 PENALTIES = {"laplacian": laplacian, "thin-plate": thin_plate}
 
 
-def _squared_difference(lattice: Lattice, orders: Mapping[int, int]) -> sparse.csr_array:
-    """DᵀD, where D takes the difference of the given order along each given axis."""
-    factors = []
-    for axis, count in enumerate(lattice.shape):
-        difference = sparse.csr_array(np.diff(np.eye(count), orders.get(axis, 0), axis=0))
-        factors.append(difference.T @ difference)
-    return sparse.csr_array(reduce(lambda left, right: sparse.kron(left, right, format="csr"), factors))
+def _squared_differences(shape: tuple[int, ...], terms: list[tuple[int, dict[int, int]]]) -> sparse.dia_array:
+    """The weighted sum of DᵀD, where each D takes the difference of the given order along each given axis."""
+    strides, size = [prod(shape[axis + 1 :]) for axis in range(len(shape))], prod(shape)
+    bands: dict[int, Array] = defaultdict(lambda: np.zeros(size))
+    for weight, orders in terms:
+        differences = (np.diff(np.eye(count), orders.get(axis, 0), axis=0) for axis, count in enumerate(shape))
+        lines = [sparse.dia_array(difference.T @ difference) for difference in differences]
+        # Each diagonal of a Kronecker product is the outer product of one diagonal from each factor.
+        for choice in product(*(zip(line.offsets, line.data, strict=True) for line in lines)):
+            offsets, diagonals = zip(*choice, strict=True)
+            bands[int(np.dot(offsets, strides))] += weight * reduce(np.multiply.outer, diagonals).ravel()
+    return sparse.dia_array((np.array([*bands.values()]).reshape(-1, size), [*bands]), shape=(size, size))

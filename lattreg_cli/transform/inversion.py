@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from lattreg_cli import tuning
-from lattreg_cli.arrays import Array, channel_first
+from lattreg_cli.arrays import Array, channel_first, invert_symmetric
 
 # Arrays are channel first, (3, n), which numpy runs several times faster.
 Printer = Callable[[Array], tuple[Array, Array]]  # from RGB to colours and their (channel, colour, n) derivatives
@@ -38,14 +38,14 @@ def nearest_print(
     for _ in range(steps):
         damping = caution * _damping(square)
         free = np.where(descent > 0, rgb < 1, rgb > 0)
-        step = (_inverse(normal * (free * free[:, None]) + damping * identity) * (descent * free)).sum(axis=1)
+        step = (invert_symmetric(normal * (free * free[:, None]) + damping * identity) * (descent * free)).sum(axis=1)
         trial = (rgb + step).clip(0, 1)
         outcome = (trial, *linearise(trial))
         better = outcome[1] <= square
         caution *= np.where(better, tuning.DAMPING_FALL, tuning.DAMPING_RISE)
         for kept, new in zip((rgb, square, descent, normal, colors), outcome, strict=True):
             np.copyto(kept, new, where=better)
-    reach = _inverse(normal + _damping(square) * identity).diagonal()
+    reach = invert_symmetric(normal + _damping(square) * identity).diagonal()
     overshoot = np.where(descent > 0, rgb >= 1, rgb <= 0).T * descent.T * reach
     distance = np.linalg.norm(wanted - colors, axis=0)
     return Nearest(rgb.T.astype(float), overshoot.astype(float), distance.astype(float))
@@ -54,12 +54,3 @@ def nearest_print(
 def _damping(square: Array) -> Array:
     """Gauss-Newton leaves out the surface's curvature, which grows with the miss, so damping stands in for it."""
     return tuning.DAMPING + tuning.DAMPING_PER_MISS * np.sqrt(square)
-
-
-def _inverse(symmetric: Array) -> Array:
-    """Invert (3, 3, n) matrices by cofactors, which is far quicker than LAPACK for so many so small."""
-    size = symmetric.trace()  # divided out, so that the determinant cannot overflow single precision
-    (a, b, c), (_, d, e), (_, _, f) = symmetric / size
-    bc, ac, ab = b * c - a * e, b * e - c * d, c * e - b * f
-    cofactors = np.array([[d * f - e * e, ab, ac], [ab, a * f - c * c, bc], [ac, bc, a * d - b * b]])
-    return cofactors / (size * (a * cofactors[0, 0] + b * ab + c * ac))
