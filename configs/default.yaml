@@ -31,10 +31,13 @@ max-mean:
 max-p95:
 max-error:
 
-# lattreg apply and lattreg export
+# lattreg apply, export and lookup
 intent: relative      # perceptual, relative, saturation or absolute
 bpc: true             # black point compensation
 depth:                # apply only: 8 or 16; empty: as the source
+format:               # apply only: tif, jpg or png; empty: tif
+quality:              # apply only: for JPEG, 1 to 100
+embed: true           # apply only: false leaves the prints untagged
 
 # lattreg chart
 paper: A4             # A4, A3, A3+, A2, Letter, Legal, 4x6, 5x7, 13x19, or a size in mm such as 152x203

@@ -10,6 +10,8 @@ from lattreg_cli.cli.main import main
 
 ROOT = Path(__file__).resolve().parent.parent
 
+os.environ["LATTREG_CACHE"] = ""  # the user's own cache is left alone
+
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("quick")
 

@@ -36,6 +36,9 @@ KEYS = {
     "intent": "apply export lookup",
     "bpc": "apply export lookup",
     "depth": "apply",
+    "format": "apply",
+    "quality": "apply",
+    "embed": "apply",
     "paper": "chart",
     "instrument": "chart",
 }
