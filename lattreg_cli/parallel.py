@@ -23,6 +23,11 @@ def _pool() -> ThreadPoolExecutor:
     return ThreadPoolExecutor(CORES)
 
 
+def in_background(job: Callable[[], Result]) -> Future[Result]:
+    """Starts a job that touches no file, since nothing waits for it. It must not call `in_order`."""
+    return _pool().submit(job)
+
+
 def in_order(jobs: Iterable[Callable[[], Result]], job_bytes: int = 1) -> Iterator[Result]:
     """The jobs' results, worked out a little ahead of the consumer. A job must not call this itself."""
     ahead = min(2 * CORES, _BYTES_IN_FLIGHT // job_bytes)

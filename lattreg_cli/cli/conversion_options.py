@@ -1,9 +1,10 @@
 """The options that `apply` shares with `export` and `restore`."""
 
-import os
 from pathlib import Path
 
 import click
+
+from lattreg_cli.errors import InputError
 
 intent_option = click.option(
     "--intent",
@@ -18,18 +19,11 @@ bpc_option = click.option(
 SOURCE_CHOICES = "an ICC profile, or sRGB, AdobeRGB, ProPhoto or DisplayP3"
 
 
-def destination(output: str | None, images: tuple[Path, ...]) -> tuple[Path | None, Path | None]:
-    """The folder or the file that -o names."""
-    from lattreg_cli.imaging.image_files import FORMATS
+def check_destination(output: str | None, images: tuple[Path, ...]) -> None:
+    """An -o that is empty, or is one file for several images, is a mistake of usage."""
+    from lattreg_cli.imaging.naming import split_output
 
-    if output is None:
-        return None, None
-    if not output:
-        raise click.UsageError("-o is empty; give a file or a folder")
-    path = Path(output)
-    several = len(images) > 1 or images[0].is_dir()
-    if path.is_dir() or output.endswith(("/", os.sep)) or not (path.suffix or path.exists()):
-        return path, None
-    if several and (path.suffix.lower() in FORMATS or path.exists()):
-        raise click.UsageError(f"-o {output} is one file, but there are several images; give a folder")
-    return (path, None) if several else (None, path)
+    try:
+        split_output(output, len(images) > 1 or images[0].is_dir())
+    except InputError as error:
+        raise click.UsageError(str(error)) from error

@@ -1,19 +1,27 @@
 """Converting many files at once, so that one bad file costs only itself."""
 
 import threading
-from collections.abc import Callable, Generator, Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import cache
 from pathlib import Path
 from typing import Literal
 
 from lattreg_cli.errors import InputError
-from lattreg_cli.imaging.convert import ApplySettings, PageConverter, Tally, is_print, is_proof, source_of
-from lattreg_cli.imaging.image_files import image_output, open_image, output_format, write_image
-from lattreg_cli.imaging.marks import PRINT, PROOF
+from lattreg_cli.icc.container import is_rgb_printer, parse_profile
+from lattreg_cli.imaging.convert import ApplySettings, PageConverter, source_of
+from lattreg_cli.imaging.image_files import READ_FORMATS, image_output, open_image, output_format, write_image
+from lattreg_cli.imaging.marks import CHART, PRINT, PROOF, is_proof, mark_of, properties_of
 from lattreg_cli.imaging.naming import default_outputs, find_images, renaming_notes
+from lattreg_cli.imaging.page import Page, Pixels
+from lattreg_cli.outputs import Output, origin_of
 from lattreg_cli.parallel import CORES
-from lattreg_cli.transform.pixels import Pixels
+from lattreg_cli.transform.channels import Tally
+from lattreg_cli.transform.embedded import same_printer
+from lattreg_cli.transform.spaces import files_of
 
 MAX_FILES_AT_ONCE = 8
 
@@ -27,77 +35,96 @@ class Job:
     output: Path | None = None
     message: str | None = None  # why it was skipped or failed
     pixels: int = 0
-    named_by_user: bool = False  # the output, which may then replace any picture
     source: str | None = None  # the description of the profile it was converted from
     notes: tuple[str, ...] = ()
     out_of_gamut: float | None = None  # share of the pixels, with a gamut warning
+    target: Output | None = field(default=None, repr=False)
+
+    def failed(self, cause: InputError | OSError) -> "Job":
+        if isinstance(cause, OSError):
+            cause = InputError(cause.strerror or str(cause), cause.filename or self.output)
+        message = cause.message if cause.file in (None, self.input) else str(cause)
+        return replace(self, status="failed", output=None, message=message, notes=())
 
 
 def plan(
-    paths: Sequence[Path], settings: ApplySettings, *, folder: Path | None = None, file: Path | None = None
-) -> list[Job]:
+    paths: Sequence[Path], settings: ApplySettings, *, folder: Path | None = None, file: Path | None = None,
+    suffix: str = ".tif", recursive: bool = False, update: bool = False, force: bool = False,
+) -> list[Job]:  # fmt: skip
     """Reads every header and settles every output name, before anything is written. `file` is for one image."""
-    images, others = find_images(paths)
-    if file is not None:
-        output_format(file)
-        if len(images) > 1:
-            raise InputError(f"is one file, for {len(images)} images; give a folder", file)
-    jobs = [_inspect(image, settings) for image in images]
-    sources = [job.input for job in jobs if job.status != "skipped"]
-    outputs = dict.fromkeys(sources, file) if file else default_outputs(sources, folder, _ending(settings))
-    protected = _file_ids(sources)
-    for index, job in enumerate(jobs):
-        if job.status == "planned":
-            output = outputs[job.input]
-            try:
-                if _file_ids([output]) & protected:
-                    raise InputError(f"its output, {output}, is also an input; choose another place with -o", job.input)
-            except InputError as error:
-                jobs[index] = _failed(job, error)
-            else:
-                notes = () if file else renaming_notes(job.input, output, _ending(settings))
-                jobs[index] = replace(job, output=output, named_by_user=bool(file), notes=notes)
-    return jobs + [Job(path, "skipped", message=_why_not_an_image(path)) for path in others]
+    images, others = find_images(paths, recursive, folder)
+    if file is not None and output_format(file) and len(images) > 1:
+        raise InputError(f"is one file, for {len(images)} images; give a folder", file)
+    origins = cache(lambda place: {origin_of([image], place) for image in images})
+    jobs = {image: _inspect(image, settings, origins) for image in images}
+    kind = PROOF if settings.proof else PRINT
+    profiles, ending = files_of(*filter(None, [settings.printer, settings.source])), f".{kind}{suffix}"
+    sources = [image for image in images if jobs[image].status != "skipped"]
+    protected, groups = {_file_id(image) for image in sources} - {None}, defaultdict(list)
+    for image in sources:
+        groups[folder and folder / images[image]].append(image)
+    for place, group in groups.items():
+        for image, path in (dict.fromkeys(group, file) if file else default_outputs(group, place, ending)).items():
+            if jobs[image].status == "planned":
+                target = image_output(path, kind, image, profiles, is_default=not file, force=force)
+                notes = jobs[image].notes + (() if file else renaming_notes(image, path, ending))
+                job = replace(jobs[image], output=path, target=target, notes=notes)
+                jobs[image] = _checked(job, target, _file_id(path) in protected, settings.recipe if update else None)
+    why = {True: "is a folder within a folder; name it, or add --recursive", False: f"is not a {READ_FORMATS} image"}
+    return [*jobs.values(), *(Job(path, "skipped", message=why[path.is_dir()]) for path in others)]
 
 
-def _ending(settings: ApplySettings) -> str:
-    return ".proof.tif" if settings.proof else ".print.tif"
-
-
-def _why_not_an_image(path: Path) -> str:
-    return "is a folder within a folder; name it to convert it" if path.is_dir() else "is not a TIFF, PNG or JPEG"
-
-
-def _inspect(path: Path, settings: ApplySettings) -> Job:
+def _inspect(path: Path, settings: ApplySettings, origins: Callable[[Path], set[str]]) -> Job:
+    """`origins` gives the marks that this run's images would leave in a folder."""
     try:
         with open_image(path) as pages:
-            job = Job(path, pixels=sum(page.height * page.width for page in pages))
+            mark, made = mark_of(pages[0]), {_is_converted(page, settings) for page in pages}
+            if mark and mark.kind == CHART:
+                raise InputError("is a chart page, and converting would ruin it; print it with colour management off")
+            if len(made) > 1 and not settings.source:
+                raise InputError("some of its pages are already converted for a printer and some not; split it")
     except InputError as error:
-        return _failed(Job(path), error)
-    made = [is_print(page) or is_proof(page) for page in pages]
-    if settings.source is not None or not any(made):
-        return job
-    if not all(made):
-        return _failed(job, "some of its pages are already converted for a printer and some not; split it")
-    what = "a proof" if is_proof(pages[0]) else "already converted for a printer"
-    return Job(path, "skipped", message=f"is {what}; give --source to convert it all the same")
+        return Job(path).failed(error)
+    is_output = mark is not None and mark.kind in (PRINT, PROOF)
+    if mark and is_output and mark.origin in origins(path.parent):
+        return Job(path, "skipped", message=f"is the {mark.kind} of another of these images")
+    if any(made) and not settings.source:
+        what = "a proof" if is_proof(pages[0]) else "already converted for a printer"
+        return Job(path, "skipped", message=f"is {what}; give --source to convert it all the same")
+    notes = ("was converted before; its original would give a better print",) * is_output
+    return Job(path, pixels=sum(page.height * page.width for page in pages), notes=notes)
 
 
-def _file_ids(paths: Iterable[Path]) -> set[tuple[int, int]]:
-    ids = set()
-    for path in paths:
-        try:
-            status = path.stat()
-        except OSError:
-            continue
-        ids.add((status.st_dev, status.st_ino))
-    return ids
+def _is_converted(page: Page, settings: ApplySettings) -> bool:
+    """Whether the page is a proof, or holds this printer's RGB, or is an output whose printer is not recorded."""
+    if is_rgb_printer(page.profile or b""):
+        with suppress(InputError):
+            own = parse_profile(page.profile or b"")
+            return same_printer(own, settings.printer) or same_printer(own, parse_profile(settings.output_profile))
+    return is_proof(page) or (not page.profile and "Recipe" in properties_of(page))
 
 
-def _failed(job: Job, cause: InputError | str) -> Job:
-    if isinstance(cause, InputError):
-        cause = cause.message if cause.file == job.input else str(cause)
-    return replace(job, status="failed", output=None, message=cause, notes=())
+def _file_id(path: Path) -> tuple[int, int] | None:
+    with suppress(OSError):
+        return path.stat().st_dev, path.stat().st_ino
+    return None
+
+
+def _checked(job: Job, target: Output, is_input: bool, recipe: str | None) -> Job:
+    """The job, unless its output may not be written, or is up to date under that recipe."""
+    try:
+        if is_input:
+            raise InputError(f"its output, {target.path}, is also an input; choose another place with -o")
+        if target.path.parent.is_dir() or not target.is_default:
+            target.check()
+    except (InputError, OSError) as error:
+        return job.failed(error)
+    with suppress(InputError, OSError):
+        if recipe and all(target.path.stat().st_mtime >= p.stat().st_mtime for p in (job.input, *target.other_inputs)):
+            with open_image(target.path) as pages:
+                if (mark_of(pages[0]), properties_of(pages[0]).get("Recipe")) == (target.mark, recipe):
+                    return replace(job, status="skipped", message=f"{target.path} is up to date", notes=())
+    return job
 
 
 def run(
@@ -115,11 +142,9 @@ def run(
 
     def attempt(job: Job) -> Job:
         try:
-            return _convert(job, job.output, settings, converter, watch) if job.output else job
-        except InputError as error:
-            return _failed(job, error)
-        except OSError as error:
-            return _failed(job, f"{error.filename or job.output}: {error.strerror or error}")
+            return _convert(job, job.target, converter, watch) if job.target and job.status == "planned" else job
+        except (InputError, OSError) as error:
+            return job.failed(error)
 
     # These threads only hand out blocks and write them; the shared pool does the work.
     drivers = ThreadPoolExecutor(min(CORES, MAX_FILES_AT_ONCE))
@@ -130,24 +155,23 @@ def run(
         drivers.shutdown(cancel_futures=True)
 
 
-def _convert(
-    job: Job, output: Path, settings: ApplySettings, converter: PageConverter, watch: Callable[[Pixels], Pixels]
-) -> Job:
-    tally, notes, converted, names = Tally(), list(job.notes), [], []
-    depth = 8 if output_format(output) == "JPEG" else None
+def _convert(job: Job, target: Output, converter: PageConverter, watch: Callable[[Pixels], Pixels]) -> Job:
+    notes, converted, names, tallies = list(job.notes), [], [], []
+    depth = 8 if output_format(target.path) == "JPEG" else None
     with open_image(job.input) as pages:
         for number, page in enumerate(pages, 1):
-            source, assumption = source_of(page, settings.source)
-            place = f"page {number}: " if len(pages) > 1 else ""
-            notes += [place + note for note in (assumption, *page.notes) if note]
+            source, assumption = source_of(page, converter.settings.source)
+            notes += [f"page {number}: " * (len(pages) > 1) + note for note in (assumption, *page.notes) if note]
             names.append(source.description)
-            converted.append(converter(page, source, tally, depth).map(watch))
-        kind = PROOF if settings.proof else PRINT
-        write_image(image_output(output, kind, job.input, is_default=not job.named_by_user, force=False), converted)
-    if depth and not settings.depth and pages[0].dtype.itemsize > 1:
+            tallies.append(Tally(page.height * page.width))
+            converted.append(converter(page, source, tallies[-1], depth).map(watch))
+        target.path.parent.mkdir(parents=True, exist_ok=True)
+        write_image(target, converted)
+    if depth and not converter.settings.depth and pages[0].dtype.itemsize > 1:
         notes.append("is cut to 8 bits, which is all that a JPEG holds")
-    if tally.out_of_range:
-        notes.append(f"{sum(tally.out_of_range) / job.pixels:.1%} of its pixels exceed 1.0, which is white, and clip")
-    share = sum(tally.out_of_gamut) / job.pixels if tally.out_of_gamut else None
-    source_names = ", ".join(dict.fromkeys(names))
-    return replace(job, status="converted", source=source_names, notes=tuple(notes), out_of_gamut=share)
+    if above := sum(sum(tally.above_white) for tally in tallies):
+        notes.append(f"{above / job.pixels:.1%} of its pixels exceed 1.0, which is white, and clip")
+    share = sum(sum(tally.out_of_gamut) for tally in tallies) / job.pixels if tallies[0].out_of_gamut else None
+    return replace(
+        job, status="converted", source=", ".join(dict.fromkeys(names)), notes=tuple(notes), out_of_gamut=share
+    )

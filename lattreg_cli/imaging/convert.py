@@ -1,24 +1,25 @@
 """A page's pixels through a colour conversion, with everything else about the page kept true."""
 
 import threading
-from collections.abc import Callable
-from dataclasses import dataclass, field
-from functools import lru_cache
-from typing import Any
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache, partial
 
 import numpy as np
 
 from lattreg_cli.errors import InputError
-from lattreg_cli.icc.container import Profile, is_rgb_printer, parse_profile
+from lattreg_cli.icc.container import Profile, parse_profile
+from lattreg_cli.imaging.marks import PROOF_DESCRIPTION, with_properties
 from lattreg_cli.imaging.metadata import claims_adobe_rgb, recolored, without_layout_description
-from lattreg_cli.imaging.page import BLOCK_PIXELS, PREMULTIPLIED_ALPHA, Page
+from lattreg_cli.imaging.page import BLOCK_PIXELS, JPEG_QUALITY, PREMULTIPLIED_ALPHA, Page
+from lattreg_cli.transform.channels import BlockConverter, Tally
+from lattreg_cli.transform.code_points import check_printable
 from lattreg_cli.transform.conversion import Conversion
-from lattreg_cli.transform.pixels import WARNING_COLOR, Pixels, Proof, full_scale, out_of_gamut, rescale, to_printer
+from lattreg_cli.transform.disk_cache import digest
+from lattreg_cli.transform.embedded import embedded_profile
 from lattreg_cli.transform.spaces import built_in, described
 
-PROOF_DESCRIPTION = "sRGB (lattreg proof)"
-_GLARE = 8.0  # three stops over white. A picture mostly above it is on another scale, such as 0-255.
 _NAME_IT = "name its profile with --source"
+_EXACT_BLOCK_PIXELS = 8 * BLOCK_PIXELS  # each call of LittleCMS takes 2 ms before it converts anything
 
 
 @dataclass(frozen=True)
@@ -30,22 +31,19 @@ class ApplySettings:
     depth: int | None = None
     proof: bool = False
     gamut_warning: bool = False  # marks the proof
+    paper_colour: bool = False  # tints the proof
+    quality: int = JPEG_QUALITY
+    embed: bool = True
 
+    @cached_property
+    def recipe(self) -> str:
+        """A digest of all the settings, which each output holds."""
+        plain = repr([value for value in vars(replace(self)).values() if not isinstance(value, Profile)])
+        return digest(plain.encode(), self.printer.data, self.source.data if self.source else b"")
 
-@dataclass
-class Tally:
-    """What was seen in the pixels. Several threads append, one number for each block."""
-
-    out_of_gamut: list[int] = field(default_factory=list)
-    out_of_range: list[int] = field(default_factory=list)
-
-
-def is_print(page: Page) -> bool:
-    return page.space == "RGB " and is_rgb_printer(page.profile or b"")
-
-
-def is_proof(page: Page) -> bool:
-    return PROOF_DESCRIPTION.encode("utf-16-be") in (page.profile or b"")[:1000]
+    @cached_property
+    def output_profile(self) -> bytes:
+        return described(built_in("sRGB"), PROOF_DESCRIPTION).data if self.proof else embedded_profile(self.printer)
 
 
 def source_of(page: Page, override: Profile | None) -> tuple[Profile, str | None]:
@@ -58,6 +56,7 @@ def source_of(page: Page, override: Profile | None) -> tuple[Profile, str | None
             source = parse_profile(page.profile, "its embedded profile")
         except InputError as error:
             raise InputError(f"its embedded profile is damaged; {_NAME_IT}") from error
+        check_printable(source)
     if source is not None:
         if source.color_space != page.space and (page.space, source.color_space) != ("GRAY", "RGB "):
             spaces = f"is {page.space.strip()}, but {source.name} is for {source.color_space.strip()}"
@@ -74,76 +73,25 @@ class PageConverter:
     """Converts pages under one set of settings, and prepares each source profile's transform once."""
 
     def __init__(self, settings: ApplySettings) -> None:
-        self._settings = settings
-        self._target = described(built_in("sRGB"), PROOF_DESCRIPTION) if settings.proof else settings.printer
-        self._lock = threading.Lock()
-        self._transforms = lru_cache(maxsize=8)(self._prepare)
+        self.settings, self._lock = settings, threading.Lock()
+        self._converters = lru_cache(maxsize=4)(self._prepare)
 
-    def _prepare(self, profile: bytes, name: str) -> tuple[Any, Callable[[Pixels], Pixels] | None]:
-        settings = self._settings
-        conversion = Conversion(parse_profile(profile, name), settings.printer, settings.intent, settings.bpc)
-        transform = Proof(conversion) if settings.proof else to_printer(conversion)
-        return transform, out_of_gamut(conversion) if settings.proof and settings.gamut_warning else None
+    def _prepare(self, profile: bytes, name: str) -> BlockConverter:
+        how = self.settings
+        conversion = Conversion(parse_profile(profile, name), how.printer, how.intent, how.bpc)
+        return BlockConverter(conversion, how.proof, how.paper_colour, how.gamut_warning)
 
     def __call__(self, page: Page, source: Profile, tally: Tally, depth: int | None = None) -> Page:
         """The converted page. The work is done as its blocks are loaded."""
+        how = self.settings
         with self._lock:
-            transform, find_unprintable = self._transforms(source.data, source.name)
-        depth = self._settings.depth or depth
-        dtype = np.dtype(f"uint{depth}") if depth else page.dtype
-
-        glaring: list[int] = []
-
-        def convert_colors(colors: Pixels, dtype: np.dtype[Any]) -> Pixels:
-            if page.space == "GRAY" and source.color_space == "RGB ":
-                colors = np.repeat(colors, 3, axis=-1)
-            result = transform(colors, dtype)
-            if find_unprintable:
-                unprintable = find_unprintable(colors)
-                result[unprintable] = rescale(np.array(WARNING_COLOR), dtype)
-                tally.out_of_gamut.append(int(unprintable.sum()))
-            return result
-
-        def convert_block(block: Pixels) -> Pixels:
-            if len(block) > 1 and block[..., 0].size > 4 * BLOCK_PIXELS:  # a huge tile: keep the temporaries small
-                return np.concatenate([convert_block(half) for half in np.array_split(block, 2)])
-            colors, extras = block[..., : page.colors], block[..., page.colors :]
-            if page.dtype.kind == "f":
-                _check_floats(colors, page, tally, glaring)
-            if page.premultiplied:
-                alpha = rescale(extras[..., [page.extras.index(PREMULTIPLIED_ALPHA)]], np.float32)
-                straight = convert_colors(_unmultiplied(colors, alpha, page.space), np.dtype(np.float32))
-                result = rescale(straight * alpha, dtype)
-            else:
-                result = convert_colors(colors, dtype)
-            return _joined(result, rescale(extras, dtype)) if page.extras else result
-
+            converter, profile = self._converters(source.data, source.name), how.output_profile if how.embed else None
+        dtype = np.dtype(f"uint{how.depth or depth}") if how.depth or depth else page.dtype
+        if page.space in ("CMYK", "Lab ") and not page.storage.tile:
+            page = page.in_bands(least=_EXACT_BLOCK_PIXELS // page.width)
+        factor = page.colors + page.extras.index(PREMULTIPLIED_ALPHA) if page.premultiplied else None
+        convert = partial(converter, colors=page.colors, factor=factor, dtype=dtype, tally=tally)
         tags = recolored(page.tags if page.colors == 3 else without_layout_description(page.tags))
-        return page.map(convert_block, space="RGB ", dtype=dtype, profile=self._target.data, tags=tags)
-
-
-def _check_floats(colors: Pixels, page: Page, tally: Tally, glaring: list[int]) -> None:
-    """`glaring` counts the page's pixels that are far above white."""
-    lowest, highest = colors.min(), colors.max()
-    if not np.isfinite([lowest, highest]).all():
-        raise InputError("has pixels that are not numbers (NaN or infinity); repair them in the program that made it")
-    if page.space != "Lab " and highest > 1.01:
-        tally.out_of_range.append(int((colors > 1.01).any(axis=-1).sum()))
-        glaring.append(int((colors > _GLARE).all(axis=-1).sum()))
-        if sum(glaring) > page.height * page.width / 2:
-            raise InputError("has most pixels far above 1.0, the top of a float image; scale it, or save it at 16 bits")
-
-
-def _unmultiplied(colors: Pixels, alpha: Pixels, space: str) -> Pixels:
-    if space == "Lab ":
-        raise InputError("is Lab with premultiplied alpha, which has no agreed meaning; save it with straight alpha")
-    straight = np.divide(rescale(colors, np.float32), alpha, out=np.zeros(colors.shape, np.float32), where=alpha > 0)
-    return straight if full_scale(colors.dtype) == 1 else straight.clip(0, 1)
-
-
-def _joined(colors: Pixels, extras: Pixels) -> Pixels:
-    """np.concatenate, which is several times slower on so short an axis."""
-    joined = np.empty((*colors.shape[:-1], 3 + extras.shape[-1]), colors.dtype)
-    for index, channel in enumerate([*np.moveaxis(colors, -1, 0), *np.moveaxis(extras, -1, 0)]):
-        joined[..., index] = channel
-    return joined
+        storage = replace(page.storage, quality=how.quality)
+        page = page.map(convert, space="RGB ", dtype=dtype, profile=profile, tags=tags, storage=storage)
+        return with_properties(page, Recipe=how.recipe)

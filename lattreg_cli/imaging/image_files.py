@@ -1,6 +1,7 @@
 """Opening an image by its content, and writing one in the format that its name asks for."""
 
 import logging
+import re
 import struct
 import warnings
 import zlib
@@ -8,33 +9,32 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 from typing import Any, BinaryIO
 
 from isal import isal_zlib
 
 from lattreg_cli.errors import InputError
-from lattreg_cli.imaging import ifd, png
-from lattreg_cli.imaging.marks import mark_of, marked
+from lattreg_cli.imaging import jpeg
+from lattreg_cli.imaging.marks import mark_of, with_properties
 from lattreg_cli.imaging.page import SAVE_AGAIN, STRAIGHT_ALPHA, Loader, Page, Pixels
-from lattreg_cli.imaging.tiff_read import read_tiff
-from lattreg_cli.imaging.tiff_write import write_tiff
 from lattreg_cli.outputs import Mark, Output
 
-FORMATS = {".tif": "TIFF", ".tiff": "TIFF", ".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG"}
+FORMATS = {".tif": "TIFF", ".tiff": "TIFF", ".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG"}  # those that are written
+READ_SUFFIXES = (*FORMATS, ".jpe", ".jfif", ".btf", ".heic", ".heif", ".hif", ".avif", ".webp", ".jxl")
+READ_FORMATS = "TIFF, PNG, JPEG, HEIC, AVIF, WebP or JPEG XL"
+# Each module, by how its files start. Only the one that is needed is imported, with its libraries.
+_READERS = {
+    "tiff_read": rb"II[*+]\0|MM\0[*+]",
+    "png": rb"\x89PNG\r\n\x1a\n",
+    "jpeg": rb"\xff\xd8\xff",
+    "phone_formats": rb"RIFF....WEBP|....ftyp(hei[cxms]|hev[cxms]|mif[12]|msf1|avi[fs])|\xff\x0a|\0\0\0\x0cJXL ",
+}
+_WRITERS = {"TIFF": "tiff_write", "PNG": "png", "JPEG": "jpeg"}
 # What the parsers and codecs raise on bytes that make no sense.
-_DAMAGE: tuple[Any, ...] = (
-    ValueError,
-    TypeError,
-    LookupError,
-    ArithmeticError,
-    RuntimeError,
-    SyntaxError,
-    OSError,
-    struct.error,
-    zlib.error,
-    isal_zlib.error,
-)
+_DAMAGE: tuple[Any, ...] = (ValueError, TypeError, LookupError, ArithmeticError, RuntimeError, SyntaxError, EOFError)
+_DAMAGE += (OSError, struct.error, zlib.error, isal_zlib.error)
 
 # The libraries remark on damage and carry on. The readers here look for it themselves, and give one message.
 for _library in ("tifffile", "imagecodecs"):
@@ -56,16 +56,11 @@ def open_image(path: Path) -> Iterator[list[Page]]:
 
 
 def _read(file: BinaryIO) -> list[Page]:
-    start = file.read(8)
-    if start[:4] in ifd.FORMATS:
-        return read_tiff(file)
-    if start == png.SIGNATURE:
-        return png.read_png(file)
-    if start.startswith(b"\xff\xd8\xff"):
-        from lattreg_cli.imaging.jpeg import read_jpeg  # Pillow is slow to import
-
-        return read_jpeg(file)
-    raise InputError("is not a TIFF, PNG or JPEG image; export it as one" if start else f"is empty; {SAVE_AGAIN}")
+    start = file.read(12)
+    for module, signature in _READERS.items():
+        if re.match(signature, start, re.DOTALL):
+            return import_module(f"{__package__}.{module}").read_pages(file)
+    raise InputError(f"is not a {READ_FORMATS} image; export it as one" if start else f"is empty; {SAVE_AGAIN}")
 
 
 @contextmanager
@@ -120,26 +115,17 @@ def write_image(output: Output, pages: Sequence[Page]) -> None:
     kind = output_format(output.path)
     if kind != "TIFF" and (lost := _loss(pages, kind)):
         raise InputError(f"a {kind} cannot hold {lost}; write a .tif", output.path)
-    first = marked(pages[0], output.mark)
+    first = with_properties(pages[0], Kind=output.kind, Origin=output.mark.origin)
     with output.writing() as scratch, scratch.open("wb") as file:
-        if kind == "TIFF":
-            write_tiff(file, [first, *pages[1:]])
-        elif kind == "PNG":
-            png.write_png(file, first)
-        else:
-            from lattreg_cli.imaging.jpeg import write_jpeg
-
-            write_jpeg(file, first)
+        import_module(f"{__package__}.{_WRITERS[kind]}").write_pages(file, [first, *pages[1:]])
 
 
 def write_unchanged(output: Output, pages: Sequence[Page]) -> None:
     """Writes the source's own pages. From JPEG to JPEG the pixels are copied, since encoding again changes them."""
     with output.sources[0].open("rb") as source:
-        if output_format(output.path) == "JPEG" and (start := source.read(3)) == b"\xff\xd8\xff":
-            from lattreg_cli.imaging.jpeg import with_mark
-
-            return output.write(with_mark(start + source.read(), output.mark))
-    write_image(output, pages)
+        if output_format(output.path) != "JPEG" or not re.match(_READERS["jpeg"], source.read(3)):
+            return write_image(output, pages)
+        output.write(jpeg.copy_pixels(source, with_properties(pages[0], Kind=output.kind, Origin=output.mark.origin)))
 
 
 def _loss(pages: Sequence[Page], kind: str) -> str | None:

@@ -1,4 +1,4 @@
-"""How an image file says that lattreg made it, and from what."""
+"""How an image file says that lattreg made it, from what, and how."""
 
 import re
 from dataclasses import replace
@@ -11,22 +11,28 @@ from lattreg_cli.outputs import Mark
 
 PRINT, PROOF, RESTORED, CHART = "print", "proof", "restored image", "chart"
 PROOF_DESCRIPTION = "sRGB (lattreg proof)"
-_CHART_SOFTWARE = b"lattreg chart"
 
 
 def mark_of(page: Page) -> Mark | None:
-    if data_of(page.tags, Tag.SOFTWARE).rstrip(b"\0") == _CHART_SOFTWARE:
+    if data_of(page.tags, Tag.SOFTWARE).rstrip(b"\0") == b"lattreg chart":
         return Mark(CHART)
     if origin := _origin_in_tag(page):
-        is_proof = PROOF_DESCRIPTION.encode("utf-16-be") in (page.profile or b"")
-        return Mark(PROOF if is_proof else PRINT if is_rgb_printer(page.profile or b"") else RESTORED, origin)
-    return xmp.mark_in(data_of(page.tags, Tag.XMP))
+        return Mark(PROOF if is_proof(page) else PRINT if is_rgb_printer(page.profile or b"") else RESTORED, origin)
+    found = properties_of(page)
+    return Mark(found["Kind"], found.get("Origin", "")) if "Kind" in found else None
 
 
-def marked(page: Page, mark: Mark) -> Page:
-    """The page with this mark in place of any that it had."""
+def is_proof(page: Page) -> bool:
+    return PROOF_DESCRIPTION.encode("utf-16-be") in (page.profile or b"")[:1000]
+
+
+def properties_of(page: Page) -> dict[str, str]:
+    return xmp.own_properties(data_of(page.tags, Tag.XMP))
+
+
+def with_properties(page: Page, **properties: str) -> Page:
     tags = {tag: entry for tag, entry in page.tags.items() if tag != Tag.ORIGINAL_FILE or not _origin_in_tag(page)}
-    return replace(page, tags=tags | {Tag.XMP: Entry.of(Kind.BYTE, xmp.with_mark(data_of(tags, Tag.XMP), mark))})
+    return replace(page, tags=tags | {Tag.XMP: Entry.of(Kind.BYTE, xmp.with_own(data_of(tags, Tag.XMP), properties))})
 
 
 def _origin_in_tag(page: Page) -> str:

@@ -3,9 +3,11 @@
 import io
 import json
 import struct
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from fractions import Fraction
 
+from lattreg_cli.imaging import xmp
 from lattreg_cli.imaging.ifd import (
     Directory,
     DirectoryReader,
@@ -18,7 +20,7 @@ from lattreg_cli.imaging.ifd import (
     nested,
     numbers_of,
 )
-from lattreg_cli.imaging.xmp import without_color_claims
+from lattreg_cli.imaging.page import Page, Storage
 
 EXIF_PREFIX = b"Exif\0\0"
 _STORAGE_TAGS = {
@@ -48,13 +50,17 @@ _COMMENT_TAGS = {
 }
 
 
-def descriptive(directory: Directory) -> tuple[Directory, list[str]]:
+def descriptive(directory: Directory, damaged: Sequence[int]) -> tuple[Directory, list[str]]:
     """The tags that stay true however the pixels are stored, and notes on what was left out."""
-    dropped = _STORAGE_TAGS | _LAYER_TAGS | {Tag.PHOTOSHOP}
+    dropped, packet = _STORAGE_TAGS | _LAYER_TAGS | {Tag.PHOTOSHOP}, data_of(directory, Tag.XMP)
+    notes = [f"damaged tags are left out ({', '.join(map(str, damaged[:10]))})"] * bool(damaged)
+    if packet.strip(b"\0 ") and not xmp.is_sound(packet):
+        dropped.add(Tag.XMP)
+        notes.append("its XMP block is damaged and is left out")
+    if not _LAYER_TAGS.isdisjoint(directory):
+        notes.append("its editing layers are left out; the output is the flattened picture")
     tags = {tag: entry for tag, entry in directory.items() if tag not in dropped and entry != {}}
-    tags = photoshop_tags(data_of(directory, Tag.PHOTOSHOP)) | tags
-    has_layers = not _LAYER_TAGS.isdisjoint(directory)
-    return tags, ["its editing layers are left out; the output is the flattened picture"] * has_layers
+    return photoshop_tags(data_of(directory, Tag.PHOTOSHOP)) | tags, notes
 
 
 def recolored(tags: Directory) -> Directory:
@@ -63,9 +69,13 @@ def recolored(tags: Directory) -> Directory:
     if exif := nested(tags, Tag.EXIF):
         exif = {tag: entry for tag, entry in exif.items() if tag not in _EXIF_COLOR_TAGS}
         tags[Tag.EXIF] = exif | {Tag.COLOR_SPACE: Entry.of(Kind.SHORT, _UNCALIBRATED)}
-    if xmp := data_of(tags, Tag.XMP):
-        tags[Tag.XMP] = Entry.of(Kind.BYTE, without_color_claims(xmp))
-    return tags
+    return tags | {Tag.XMP: Entry.of(Kind.BYTE, xmp.without_color_claims(data_of(tags, Tag.XMP)))}
+
+
+def upright(page: Page) -> Page:
+    """For a picture that its decoder has already turned the right way up."""
+    tags = {tag: entry for tag, entry in page.tags.items() if tag != Tag.ORIENTATION}
+    return replace(page, tags=tags | {Tag.XMP: Entry.of(Kind.BYTE, xmp.without_orientation(data_of(tags, Tag.XMP)))})
 
 
 def without_layout_description(tags: Directory) -> Directory:
@@ -91,20 +101,24 @@ def claims_adobe_rgb(tags: Directory) -> bool:
     return is_option_file or numbers_of(exif, Tag.COLOR_SPACE) == [2]
 
 
-def decode_exif(data: bytes) -> tuple[Directory, Format, list[str]]:
-    """The descriptive tags in a JPEG's or PNG's EXIF block, their byte order, and notes."""
-    if not data:
-        return {}, Format(), []
+def with_blocks(page: Page, exif: bytes, packet: bytes, resources: bytes = b"", dpi: Sequence[float] = (0, 0)) -> Page:
+    """The page with the metadata that formats other than TIFF hold in blocks: EXIF, XMP and Photoshop's resources."""
+    directory: Directory = {}
+    damaged, order, notes = [], "<", list(page.notes)
     try:
-        reader = DirectoryReader(io.BytesIO(data.removeprefix(EXIF_PREFIX)))
-        tags, notes = descriptive(reader.read(reader.first)[0])
+        if exif:
+            reader = DirectoryReader(io.BytesIO(exif.removeprefix(EXIF_PREFIX)))
+            directory, damaged, order = reader.read(reader.first)[0], reader.damaged, reader.format.order
     except ValueError:
-        return {}, Format(), ["its EXIF block is damaged and is left out; check the orientation"]
-    return tags, Format(reader.format.order), notes + damage_notes(reader.damaged)
-
-
-def damage_notes(tags: list[int]) -> list[str]:
-    return [f"damaged tags are left out ({', '.join(map(str, tags[:10]))})"] if tags else []
+        notes.append("its EXIF block is damaged and is left out; check the orientation")
+    directory |= {
+        tag: Entry.of(Kind.BYTE, data) for tag, data in ((Tag.XMP, packet), (Tag.PHOTOSHOP, resources)) if data
+    }
+    # Where the two disagree, libvips and ImageMagick go by the EXIF. Its 72 only means that nobody chose.
+    if all(dpi) and dots_per_inch(directory) in (None, (72, 72)):
+        directory |= resolution_tags(*dpi)
+    tags, more = descriptive(directory, damaged)
+    return replace(page, tags=tags, storage=Storage(format=Format(order)), notes=(*notes, *more))
 
 
 def encode_exif(tags: Directory, order: str) -> bytes:
@@ -125,23 +139,22 @@ def photoshop_tags(data: bytes) -> Directory:
         if resource in _KEPT_RESOURCES and start + size <= len(data):
             kept += data[at : start + size] + bytes(size % 2)
             if resource == _IPTC_RESOURCE and size:
-                tags[Tag.IPTC] = iptc_entry(data[start : start + size])
+                # As LONG, which is how Photoshop and ExifTool write it.
+                tags[Tag.IPTC] = Entry.of(Kind.LONG, data[start : start + size] + bytes(-size % 4))
         at = start + size + size % 2
     if kept:
         tags[Tag.PHOTOSHOP] = Entry.of(Kind.BYTE, bytes(kept))
     return tags
 
 
-def iptc_entry(record: bytes) -> Entry:
-    return Entry.of(Kind.LONG, record + bytes(-len(record) % 4))  # LONG, as Photoshop and ExifTool write it
+def as_resource(iptc: bytes) -> bytes:
+    return struct.pack(">4sHHI", b"8BIM", _IPTC_RESOURCE, 0, len(iptc)) + iptc + bytes(len(iptc) % 2)
 
 
 def photoshop_resources(tags: Directory) -> bytes:
     """Image resources that include the IPTC record, which is how JPEG and PNG carry it."""
     resources, iptc = data_of(tags, Tag.PHOTOSHOP), data_of(tags, Tag.IPTC)
-    if iptc and Tag.IPTC not in photoshop_tags(resources):
-        resources += struct.pack(">4sHHI", b"8BIM", _IPTC_RESOURCE, 0, len(iptc)) + iptc + bytes(len(iptc) % 2)
-    return resources
+    return resources + as_resource(iptc) if iptc and Tag.IPTC not in photoshop_tags(resources) else resources
 
 
 def with_comments(tags: Directory, comments: Mapping[str, str]) -> Directory:

@@ -2,46 +2,36 @@
 
 import os
 import unicodedata
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from lattreg_cli.errors import InputError
-from lattreg_cli.imaging.image_files import FORMATS, image_output, read_mark
-from lattreg_cli.imaging.page import Page
+from lattreg_cli.imaging.image_files import FORMATS, READ_FORMATS, READ_SUFFIXES, read_mark
 from lattreg_cli.outputs import origin_of
 
 # In a folder, these are passed over without a word. Any other file is named as skipped.
 _COMPANIONS = {".icc", ".icm", ".xmp", ".yaml", ".ini", ".db"}
 
 
-def find_images(paths: Iterable[Path]) -> tuple[list[Path], list[Path]]:
-    """The files to open, each once, and what else the named folders hold. Folders within them are not entered."""
-    images: dict[Path, Path] = {}
+def find_images(paths: Iterable[Path], recursive: bool, avoided: Path | None) -> tuple[dict[Path, Path], list[Path]]:
+    """Each image once, with the way to it from the folder that was named, and what else the folders hold."""
+    images: dict[Path, tuple[Path, Path]] = {}
     others = []
-    for path in paths:
-        found = [path]
-        if path.is_dir():
-            entries = sorted(entry for entry in path.iterdir() if not entry.name.startswith("."))
-            found = [entry for entry in entries if _looks_like_image(entry)]
-            others += sorted(entry for entry in set(entries) - set(found) if entry.suffix.lower() not in _COMPANIONS)
-        for image in found:
-            images.setdefault(Path(os.path.realpath(image.parent), image.name), image)
+    pending: deque[tuple[Path, Path | None]] = deque((path, None) for path in paths)
+    while pending:
+        path, way = pending.popleft()  # a path that was named has no way
+        is_entered = recursive and not path.is_symlink() and not (avoided and _identity(path) == _identity(avoided))
+        if path.is_dir() and (way is None or is_entered):
+            inside = Path() if way is None else way / path.name
+            pending.extendleft((item, inside) for item in sorted(path.iterdir(), reverse=True) if item.name[0] != ".")
+        elif way is None or (path.suffix.lower() in READ_SUFFIXES and not path.is_dir()):
+            images.setdefault(Path(os.path.realpath(path.parent), path.name), (path, way or Path()))
+        elif path.suffix.lower() not in _COMPANIONS and not (avoided and _identity(path) == _identity(avoided)):
+            others.append(path)
     if not images:
-        raise InputError("found no TIFF, PNG or JPEG image; name the images, or a folder that holds them directly")
-    return list(images.values()), others
-
-
-def _looks_like_image(path: Path) -> bool:
-    return path.suffix.lower() in (*FORMATS, ".jpe", ".jfif", ".btf") and not path.is_dir()
-
-
-def signed(page: Page, image: Path, output: Path) -> Page:
-    return page
-
-
-def check_replaceable(output: Path, image: Path) -> None:
-    image_output(output, "restored image", image, is_default=True, force=False).check()
+        raise InputError(f"found no {READ_FORMATS} image; name the images or their folder, or add --recursive")
+    return dict(images.values()), others
 
 
 def default_outputs(images: Sequence[Path], folder: Path | None, ending: str) -> dict[Path, Path]:

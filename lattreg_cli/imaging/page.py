@@ -1,8 +1,10 @@
 """One picture of a file, whose pixels arrive block by block."""
 
-from collections.abc import Callable, Iterator, Mapping
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -10,7 +12,7 @@ import numpy as np
 from lattreg_cli.errors import InputError
 from lattreg_cli.imaging.ifd import Directory, Format, Tag, numbers_of
 from lattreg_cli.parallel import in_order
-from lattreg_cli.transform.pixels import Pixels
+from lattreg_cli.transform.pixels import Pixels, rescale
 from lattreg_cli.transform.pixels import full_scale as full_scale
 
 Loader = Callable[[], Pixels]  # any thread may call it
@@ -22,17 +24,21 @@ MAX_UNSTREAMED_PIXELS = 10**9
 COLORS = {"GRAY": 1, "RGB ": 3, "Lab ": 3, "CMYK": 4}
 UNSPECIFIED, PREMULTIPLIED_ALPHA, STRAIGHT_ALPHA = 0, 1, 2  # TIFF's ExtraSamples
 REDUCED = 1  # the bit of SubfileType that marks a preview of another picture
+JPEG_QUALITY = 98
+DAMAGED_PROFILE = b"?"  # in place of one that cannot be read, so that the picture is not taken as untagged
+ONE_PICTURE = "save the picture to print as a file of its own"
 SAVE_AGAIN = "copy or save it again"
 
 
 @dataclass(frozen=True)
 class Storage:
-    """How a TIFF holds the pixels."""
+    """How a file holds the pixels."""
 
     compression: int = 8  # ZIP
     predictor: bool = True
     tile: tuple[int, int] | None = None
     format: Format = field(default_factory=Format)
+    quality: int = JPEG_QUALITY
 
 
 @dataclass(frozen=True)
@@ -82,7 +88,7 @@ class Page:
         """The same profile, metadata and storage around other pixels, which have the same channels."""
         height, width = pixels.shape[:2]
         shape = block_shape(width, self.storage.tile)
-        blocks = partial(blocks_of, lambda: pixels, shape)
+        blocks = partial(blocks_of, lambda: pixels, pixels.shape, self.storage.tile)
         return replace(self, height=height, width=width, dtype=pixels.dtype, block_shape=shape, blocks=blocks)
 
     def map(self, change: Callable[[Pixels], Pixels], **fields: Any) -> "Page":
@@ -93,12 +99,44 @@ class Page:
 
         return replace(self, blocks=lambda: (partial(changed, load) for load in self.blocks()), **fields)
 
+    def stretched(self, bits: int) -> "Page":
+        """The page at its type's full scale, from samples that have only so many bits."""
+        if self.dtype.kind == "f" or bits == 8 * self.dtype.itemsize:
+            return self
+        return self.map(rescale(np.arange(full_scale(self.dtype) + 1) / (2**bits - 1), self.dtype).take)
+
+    def in_bands(self, multiple: int = 1, least: int = 1) -> "Page":
+        """The page in blocks of its whole width, whose rows are a multiple of one number and no fewer than another."""
+        rows, across = math.lcm(self.block_shape[0], multiple), -(-self.width // self.block_shape[1])
+        rows *= max(1, -(-least // rows))
+
+        def joined(loads: list[Loader]) -> Pixels:
+            return np.block([[[load()] for load in loads[at : at + across]] for at in range(0, len(loads), across)])
+
+        def blocks() -> Iterator[Loader]:
+            source = self.blocks()
+            while loads := list(islice(source, rows // self.block_shape[0] * across)):
+                yield partial(joined, loads) if loads[1:] else loads[0]
+
+        return replace(self, block_shape=(rows, self.width), blocks=blocks)
+
+
+def unstreamed_page(
+    shape: Sequence[int], dtype: Any, space: str, blocks: Any, profile: bytes | None = None, notes: Sequence[str] = ()
+) -> Page:
+    """A picture that is held in memory whole. A channel beyond its colours is alpha."""
+    height, width, channels = shape
+    check_size(height, width, MAX_UNSTREAMED_PIXELS)
+    extras, size = (STRAIGHT_ALPHA,) * (channels - COLORS[space]), block_shape(width)
+    return Page(height, width, np.dtype(dtype), space, extras, size, blocks, profile or None, notes=tuple(notes))
+
 
 def block_shape(width: int, tile: tuple[int, int] | None = None, strip_rows: int = 1) -> tuple[int, int]:
     """Whole tiles side by side, or whole strips, to about BLOCK_PIXELS."""
     if tile:
         return tile[0], tile[1] * max(1, BLOCK_PIXELS // (tile[0] * tile[1]))
-    return strip_rows * max(1, BLOCK_PIXELS // (width * strip_rows)), width
+    strips = max(1, BLOCK_PIXELS // (width * strip_rows))
+    return strip_rows * (strips // 16 * 16 or strips), width  # a JPEG is written 16 rows at a time
 
 
 def regions(height: int, width: int, shape: tuple[int, int]) -> Iterator[tuple[slice, slice]]:
@@ -108,10 +146,14 @@ def regions(height: int, width: int, shape: tuple[int, int]) -> Iterator[tuple[s
             yield slice(top, min(top + shape[0], height)), slice(left, min(left + shape[1], width))
 
 
-def blocks_of(decode: Loader, shape: tuple[int, int]) -> Iterator[Loader]:
-    """The blocks of a picture that can only be had whole."""
-    pixels = decode()
-    for region in regions(pixels.shape[0], pixels.shape[1], shape):
+def blocks_of(decode: Loader, shape: Sequence[int], tile: tuple[int, int] | None = None) -> Iterator[Loader]:
+    """The blocks of a picture that can only be had whole, and whose header promised that shape."""
+    pixels = np.atleast_3d(decode())
+    if pixels.ndim > 3:
+        raise InputError(f"is animated; {ONE_PICTURE}")
+    if pixels.shape != tuple(shape):
+        raise ValueError("its pixels do not fit its header")
+    for region in regions(shape[0], shape[1], block_shape(shape[1], tile)):
         yield pixels[region].view
 
 

@@ -1,117 +1,106 @@
-"""PNG. libpng codes the pixels, since Pillow cuts 16-bit colour to 8 bits; the chunks around them are read here."""
+"""PNG. libpng decodes the pixels, since Pillow cuts 16-bit colour to 8 bits; the chunks around them are read here."""
 
 import io
 import struct
 import zlib
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import imagecodecs
 import numpy as np
+from isal import isal_zlib
 
 from lattreg_cli.errors import InputError
 from lattreg_cli.imaging import metadata
-from lattreg_cli.imaging.ifd import MAX_METADATA_BYTES, Entry, Kind, Tag, data_of
-from lattreg_cli.imaging.page import (
-    MAX_UNSTREAMED_PIXELS,
-    STRAIGHT_ALPHA,
-    Page,
-    Pixels,
-    Storage,
-    block_shape,
-    blocks_of,
-    check_size,
-)
-from lattreg_cli.transform.spaces import SRGB_CHROMATICITIES, matrix_profile
+from lattreg_cli.imaging.ifd import MAX_METADATA_BYTES, Tag, data_of
+from lattreg_cli.imaging.page import DAMAGED_PROFILE, ONE_PICTURE, Loader, Page, blocks_of, unstreamed_page
+from lattreg_cli.parallel import in_order
+from lattreg_cli.transform.code_points import code_point_profile, gamma_profile
 
-SIGNATURE = b"\x89PNG\r\n\x1a\n"
-_HEADER_END = len(SIGNATURE) + 25
-_HAS_COLOR, _HAS_ALPHA = 2, 4
+_SIGNATURE = b"\x89PNG\r\n\x1a\n"
+_PIXEL_CHUNKS, _TEXT_CHUNKS = (b"IHDR", b"PLTE", b"tRNS", b"IDAT"), (b"tEXt", b"zTXt", b"iTXt")
+_LAYOUTS = {b"IHDR": ">IIBB3x", b"pHYs": ">IIB", b"gAMA": ">I", b"cHRM": ">8I", b"cICP": ">BBx?"}
+_HAS_COLOR, _HAS_ALPHA, _SUB_FILTER = 2, 4, 1
 _XMP_KEY = "XML:com.adobe.xmp"
 _RAW_KEY = "Raw profile type "  # ImageMagick's and ExifTool's way to carry other blocks, in hexadecimal
-_SRGB_CODE_POINTS = bytes([1, 13, 0, 1])
 _INCH = 0.0254
 
 
-def read_png(file: BinaryIO) -> list[Page]:
-    chunks: dict[bytes, bytes] = {}
-    comments: dict[str, str] = {}
-    allowance = MAX_METADATA_BYTES
-    for kind, data in _chunks(file):
-        if kind in (b"tEXt", b"zTXt", b"iTXt"):
+def read_pages(file: BinaryIO) -> list[Page]:
+    chunks: dict[bytes, Any] = {}
+    texts: dict[str, str] = {}
+    raw: dict[str, bytes] = {}
+    spans, notes, allowance = [], [], MAX_METADATA_BYTES
+    for kind, span, data, is_sound in _chunks(file):
+        spans += [span] * (kind in _PIXEL_CHUNKS)
+        try:
+            if not is_sound and kind != b"iCCP":  # a profile has a checksum of its own
+                raise ValueError(f"its {kind.decode('latin-1')!r} chunk fails its checksum")
+            if kind not in _TEXT_CHUNKS:
+                chunks[kind] = struct.unpack(_LAYOUTS[kind], data) if kind in _LAYOUTS else data
+                continue
             key, text = _text(kind, data, allowance)
-            comments[key] = f"{comments[key]}\n{text}" if key in comments else text
-            allowance -= len(comments[key])
-        else:
-            chunks[kind] = data
-        if kind == b"IHDR":
-            width, height, bits, color_type = struct.unpack_from(">IIBB", data)
-            check_size(height, width, MAX_UNSTREAMED_PIXELS)
-    if b"IHDR" not in chunks:
-        raise ValueError("it has no header")
+            allowance -= len(text)
+            if key.startswith(_RAW_KEY):
+                size, *digits = text.split("\n", 2)[2].split()  # after a name. Stray bytes may follow.
+                raw[key.removeprefix(_RAW_KEY).lower()] = bytes.fromhex("".join(digits)[: 2 * int(size)])
+            else:
+                texts[key] = f"{texts[key]}\n{text}" if key in texts else text
+        except (ValueError, IndexError, struct.error, zlib.error):
+            if kind in _PIXEL_CHUNKS:
+                raise
+            notes.append(f"its {kind.decode('latin-1')!r} chunk is damaged and is left out")
+    if b"IHDR" not in chunks or b"IDAT" not in chunks:
+        raise ValueError("it is cut short")
     if b"fdAT" in chunks:
-        raise InputError("is an animated PNG with several frames; save the one to print as a file of its own")
+        raise InputError(f"is an animated PNG with several frames; {ONE_PICTURE}")
+    width, height, bits, color_type = chunks[b"IHDR"]
+    colors = 3 if color_type & _HAS_COLOR else 1
+    shape = height, width, colors + bool(color_type & _HAS_ALPHA or b"tRNS" in chunks)
+    blocks = partial(blocks_of, partial(_decode, file, spans), shape)
+    profile = _profile(chunks, raw.get("icc") or raw.get("icm"), colors)
+    page = unstreamed_page(
+        shape, "u2" if bits == 16 else "u1", "RGB " if colors == 3 else "GRAY", blocks, profile, notes
+    )
     if height * width * bits > 8 * 1032 * file.tell():  # more than deflate can pack
         raise ValueError(f"its header claims a size of {width} × {height} pixels, more than the file holds")
-
-    raw = {
-        key.removeprefix(_RAW_KEY).lower(): bytes.fromhex(
-            comments.pop(key).split("\n", 3)[-1]
-        )  # past a name and a size
-        for key in list(comments)
-        if key.startswith(_RAW_KEY)
-    }
-    tags, form, notes = metadata.decode_exif(chunks.get(b"eXIf") or raw.get("exif") or raw.get("app1", b""))
-    for block in filter(None, [raw.get("8bim"), raw.get("iptc")]):
-        tags |= metadata.photoshop_tags(block) if block.startswith(b"8BIM") else {Tag.IPTC: metadata.iptc_entry(block)}
-    if xmp := comments.pop(_XMP_KEY, "").encode() or raw.get("xmp"):
-        tags[Tag.XMP] = Entry.of(Kind.BYTE, xmp)
-    if b"pHYs" in chunks:
-        x, y, is_metric = struct.unpack(">IIB", chunks[b"pHYs"])
-        if is_metric and x and y:
-            tags |= metadata.resolution_tags(_dots_per_inch(x), _dots_per_inch(y))
-
-    space = "RGB " if color_type & _HAS_COLOR else "GRAY"
-    extras = (STRAIGHT_ALPHA,) if color_type & _HAS_ALPHA or b"tRNS" in chunks else ()
-    dtype, shape = np.dtype(np.uint16 if bits == 16 else np.uint8), block_shape(width)
-    blocks = partial(blocks_of, partial(_decode, file, len(extras) + (3 if space == "RGB " else 1)), shape)
-    profile = raw.get("icc") or raw.get("icm") or _profile(chunks)
-    storage = Storage(format=form)
-    return [Page(height, width, dtype, space, extras, shape, blocks, profile, tags, comments, storage, tuple(notes))]
+    *density, is_metric = chunks.get(b"pHYs", (0, 0, 0))
+    # PNG holds whole dots per metre, so 300 dpi is stored as 299.9994.
+    dpi = [round(d) if abs(d - round(d)) < _INCH else d for d in np.multiply(density, _INCH * (is_metric == 1))]
+    exif = chunks.get(b"eXIf") or raw.get("exif") or raw.get("app1", b"")
+    packet = texts.pop(_XMP_KEY, "").encode() or raw.get("xmp", b"")
+    iptc = raw.get("iptc", b"")
+    resources = raw.get("8bim", b"") + (iptc if iptc[:4] in (b"", b"8BIM") else metadata.as_resource(iptc))
+    page = metadata.with_blocks(page, exif, packet, resources)
+    return [replace(page, comments=texts, tags=page.tags | (metadata.resolution_tags(*dpi) if all(dpi) else {}))]
 
 
-def _chunks(file: BinaryIO) -> Iterator[tuple[bytes, bytes]]:
-    """Each chunk's type and data, but for the data of pixel chunks, which is passed over."""
-    end = file.seek(0, io.SEEK_END)
-    at, kind = len(SIGNATURE), b""
-    while kind != b"IEND":
-        file.seek(at)
-        size, kind = struct.unpack(">I4s", file.read(8).ljust(8, b"\0"))
-        at += 12 + size
-        if at > end:
+def _chunks(file: BinaryIO) -> Iterator[tuple[bytes, tuple[int, int], bytes, bool]]:
+    """Each chunk's type, its offset and size, its data unless that is pixels, and whether its checksum holds."""
+    end, at, kind = file.seek(0, io.SEEK_END), len(_SIGNATURE), b""
+    while kind != b"IEND" and file.seek(at) + 8 <= end:
+        size, kind = struct.unpack(">I4s", file.read(8))
+        if kind == b"IDAT" and at + 12 + size > end:
             raise ValueError("it is cut short")
-        data = b""
-        if kind not in (b"IDAT", b"fdAT"):
-            data = file.read(size)
-            if zlib.crc32(kind + data) != int.from_bytes(file.read(4)):
-                raise ValueError(f"its {kind.decode('latin-1')!r} chunk fails its checksum")
-        yield kind, data
+        is_pixels = kind in (b"IDAT", b"fdAT")
+        data = b"" if is_pixels else file.read(min(size, MAX_METADATA_BYTES))
+        yield kind, (at, 12 + size), data, is_pixels or zlib.crc32(kind + data) == int.from_bytes(file.read(4))
+        at += 12 + size
 
 
-def _decode(file: BinaryIO, channels: int) -> Pixels:
-    file.seek(0)
-    pixels = np.atleast_3d(imagecodecs.png_decode(file.read()))
-    if pixels.shape[-1] != channels:
-        raise ValueError("its transparency does not fit its colour type")
-    return pixels
+def _decode(file: BinaryIO, spans: list[tuple[int, int]]) -> Any:
+    """libpng is shown only the pixels, so that no fault in the metadata can stop it."""
+    parts = (file.read(size) for at, size in spans if file.seek(at))
+    return imagecodecs.png_decode(b"".join([_SIGNATURE, *parts, _chunk(b"IEND", b"")]))
 
 
 def _inflated(data: bytes, limit: int) -> bytes:
     decoder = zlib.decompressobj()
     result = decoder.decompress(data, max(limit, 1))
     if not decoder.eof:
-        raise ValueError("its metadata is cut short or too large")
+        raise zlib.error("cut short or too large")
     return result
 
 
@@ -123,31 +112,30 @@ def _text(kind: bytes, data: bytes, limit: int) -> tuple[str, str]:
     return key.decode("latin-1"), (_inflated(body[1:], limit) if kind == b"zTXt" else body).decode("latin-1")
 
 
-def _dots_per_inch(per_metre: int) -> float:
-    """PNG holds whole dots per metre, so 300 dpi is stored as 299.9994."""
-    dpi = per_metre * _INCH
-    return round(dpi) if abs(dpi - round(dpi)) < _INCH and dpi > 1 else dpi
-
-
-def _profile(chunks: dict[bytes, bytes]) -> bytes | None:
-    """The embedded profile, or one made from the gamma and primaries where those are not sRGB's."""
+def _profile(chunks: dict[bytes, Any], raw_profile: bytes | None, colors: int) -> bytes | None:
+    """PNG ranks cICP, then iCCP, then sRGB, then gAMA and cHRM."""
+    if b"cICP" in chunks and (profile := code_point_profile(*chunks[b"cICP"])):
+        return profile
     if b"iCCP" in chunks:
-        return _inflated(chunks[b"iCCP"].partition(b"\0")[2][1:], MAX_METADATA_BYTES)
-    if chunks.get(b"cICP", _SRGB_CODE_POINTS) != _SRGB_CODE_POINTS:
-        raise InputError("is in a video or HDR colour space (cICP) and has no profile; export it with an ICC profile")
-    if b"sRGB" in chunks:
-        return None
-    exponent = int.from_bytes(chunks.get(b"gAMA", b"")) / 1e5
-    gamma = 1 / exponent if exponent else None
-    points = np.frombuffer(chunks[b"cHRM"], ">u4").reshape(4, 2) / 1e5 if b"cHRM" in chunks else SRGB_CHROMATICITIES
-    # The PNG specification has sRGB files say gamma 2.2, for readers that know no better.
-    if np.allclose(points, SRGB_CHROMATICITIES, atol=0.002) and (gamma is None or abs(gamma - 2.2) < 0.03):
-        return None
-    return matrix_profile("PNG gamma and primaries", points, gamma).data
+        try:
+            return _inflated(chunks[b"iCCP"].partition(b"\0")[2][1:], MAX_METADATA_BYTES)
+        except zlib.error:
+            return DAMAGED_PROFILE
+    if raw_profile or b"sRGB" in chunks:
+        return raw_profile or (code_point_profile(1, 13) if colors == 3 else None)
+    (exponent,), points = chunks.get(b"gAMA", (0,)), chunks.get(b"cHRM", (0,))
+    return gamma_profile(1e5 / exponent if exponent else None, np.reshape(points, (4, 2)) / 1e5 if points[-1] else None)
 
 
-def write_png(file: BinaryIO, page: Page) -> None:
-    chunks = []
+def _chunk(kind: bytes, data: bytes) -> bytes:
+    return b"".join([len(data).to_bytes(4), kind, data, isal_zlib.crc32(data, zlib.crc32(kind)).to_bytes(4)])
+
+
+def write_pages(file: BinaryIO, pages: list[Page]) -> None:
+    """Bands of rows are deflated apart, on every core. Each ends on a whole byte, so they join into one stream."""
+    page = pages[0].in_bands()
+    color_type = _HAS_COLOR * (page.colors == 3) + _HAS_ALPHA * len(page.extras)
+    chunks = [(b"IHDR", struct.pack(_LAYOUTS[b"IHDR"], page.width, page.height, 8 * page.dtype.itemsize, color_type))]
     if page.profile:
         chunks.append((b"iCCP", b"ICC profile\0\0" + zlib.compress(page.profile)))
     if dpi := metadata.dots_per_inch(page.tags):
@@ -155,15 +143,24 @@ def write_png(file: BinaryIO, page: Page) -> None:
     if exif := metadata.encode_exif(page.tags, page.storage.format.order):
         chunks.append((b"eXIf", exif))
     texts = {key: text.encode(errors="replace") for key, text in page.comments.items()}
-    if xmp := data_of(page.tags, Tag.XMP):
-        texts[_XMP_KEY] = xmp.rstrip(b"\0")
+    texts[_XMP_KEY] = data_of(page.tags, Tag.XMP).rstrip(b"\0")
     if resources := metadata.photoshop_resources(page.tags):
         texts[_RAW_KEY + "iptc"] = f"\nIPTC profile\n{len(resources):8}\n{resources.hex()}\n".encode()
     chunks += [(b"iTXt", key.encode("latin-1") + bytes(5) + text) for key, text in texts.items()]
+    file.writelines([_SIGNATURE, *(_chunk(*chunk) for chunk in chunks), _chunk(b"IDAT", b"\x78\x01")])  # zlib's header
+    checksum = 1
+    for rows, chunk in in_order((partial(_deflated, load) for load in page.blocks()), 2 * page.block_bytes):
+        checksum = isal_zlib.adler32(rows, checksum)
+        file.write(chunk)
+    file.writelines([_chunk(b"IDAT", b"\x03\0" + checksum.to_bytes(4)), _chunk(b"IEND", b"")])  # an empty last block
 
-    pixels = page.read()
-    encoded = memoryview(imagecodecs.png_encode(pixels[..., 0] if page.channels == 1 else pixels, level=3))
-    file.write(encoded[:_HEADER_END])
-    for kind, data in chunks:
-        file.write(struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data)))
-    file.write(encoded[_HEADER_END:])
+
+def _deflated(load: Loader) -> tuple[Any, bytes]:
+    band = load()
+    step = band.shape[-1] * band.itemsize
+    stored = np.ascontiguousarray(band, band.dtype.newbyteorder(">")).reshape(len(band), -1).view(np.uint8)
+    rows = np.empty((len(band), 1 + stored.shape[1]), np.uint8)
+    rows[:, 0], rows[:, 1 : 1 + step] = _SUB_FILTER, stored[:, :step]
+    np.subtract(stored[:, step:], stored[:, :-step], out=rows[:, 1 + step :])
+    packer = isal_zlib.compressobj(1, wbits=-15)
+    return rows, _chunk(b"IDAT", packer.compress(rows.data) + packer.flush(isal_zlib.Z_SYNC_FLUSH))

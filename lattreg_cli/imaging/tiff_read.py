@@ -11,9 +11,10 @@ from tifffile import COMPRESSION, PHOTOMETRIC
 
 from lattreg_cli.errors import InputError
 from lattreg_cli.imaging.ifd import Directory, DirectoryReader, Format, Tag, data_of, numbers_of
-from lattreg_cli.imaging.metadata import damage_notes, descriptive, without_layout_description
+from lattreg_cli.imaging.metadata import descriptive, without_layout_description
 from lattreg_cli.imaging.page import (
     COLORS,
+    DAMAGED_PROFILE,
     MAX_PIXELS,
     REDUCED,
     UNSPECIFIED,
@@ -25,6 +26,7 @@ from lattreg_cli.imaging.page import (
 )
 from lattreg_cli.imaging.tiff_segments import Segments, SharedFile
 from lattreg_cli.imaging.tiff_write import COMPRESSORS, flip_lab_signs
+from lattreg_cli.transform.pixels import rescale
 
 MAX_PAGES = 10_000
 MAX_CHANNELS = 64
@@ -42,7 +44,7 @@ _DNG_VERSION, _INK_SET = 50706, 332
 _EXPORT = "export it as a plain RGB TIFF"
 
 
-def read_tiff(file: BinaryIO) -> list[Page]:
+def read_pages(file: BinaryIO) -> list[Page]:
     reader = DirectoryReader(file)
     directories: dict[int, tuple[Directory, list[int]]] = {}
     offset = reader.first
@@ -64,12 +66,10 @@ def read_tiff(file: BinaryIO) -> list[Page]:
     shared = SharedFile(file, tiff.filehandle.size)
     pages: list[Page] = []
     for index, (offset, (directory, damaged)) in enumerate(directories.items()):
-        if Tag.ICC in damaged:
-            raise ValueError("its embedded profile is cut short")
         file.seek(offset)
         source = tifffile.TiffPage(tiff, index=index)
-        notes = damage_notes(damaged) + _check_hidden_pictures(source, directory, reader, len(directories))
-        page = _page(source, directory, reader.format, shared)
+        notes = _check_hidden_pictures(source, directory, reader, len(directories))
+        page = _page(source, directory, damaged, reader.format, shared)
         if page.profile is None and page.is_preview and pages and pages[-1].space == page.space:
             page = replace(page, profile=pages[-1].profile)
         pages.append(replace(page, notes=(*page.notes, *notes)))
@@ -95,28 +95,17 @@ def _check_hidden_pictures(source: Any, directory: Directory, reader: DirectoryR
     raise InputError("holds further pictures or layers in sub-directories (SubIFDs); flatten it, or save them as pages")
 
 
-def _page(source: Any, directory: Directory, form: Format, file: SharedFile) -> Page:
+def _page(source: Any, directory: Directory, damaged: list[int], form: Format, file: SharedFile) -> Page:
     check_size(source.imagelength, source.imagewidth, MAX_PIXELS)
     space, extras = _channels(source, directory)
     segments = Segments(source, file)
-    tags, notes = descriptive(directory)
-    lossless = source.compression in COMPRESSORS
+    tags, notes = descriptive(directory, damaged)
     storage = Storage(format=form, tile=segments.tile)
-    if lossless:
+    if source.compression in COMPRESSORS:
         storage = replace(storage, compression=int(source.compression), predictor=source.predictor != 1)
-    page = Page(
-        source.imagelength,
-        source.imagewidth,
-        segments.dtype,
-        space,
-        extras,
-        segments.block_shape,
-        segments.blocks,
-        profile=data_of(directory, Tag.ICC) or None,
-        tags=tags,
-        storage=storage,
-        notes=tuple(notes),
-    )
+    profile = DAMAGED_PROFILE if Tag.ICC in damaged else data_of(directory, Tag.ICC) or None
+    layout = source.imagelength, source.imagewidth, segments.dtype, space, extras, segments.block_shape
+    page = Page(*layout, segments.blocks, profile, tags, storage=storage, notes=tuple(notes))
     if source.photometric == PHOTOMETRIC.PALETTE:
         page = page.map(_palette_lookup(source), dtype=np.dtype(np.uint8 if source.bitspersample <= 8 else np.uint16))
     else:
@@ -160,19 +149,12 @@ def _palette_lookup(source: Any) -> Callable[[Pixels], Pixels]:
 
 def _to_usual_scale(page: Page, source: Any) -> Page:
     """Stretches odd depths to 8 or 16 bits, puts gray's white at the top, and makes a* and b* unsigned."""
-    white = full_scale(page.dtype)
-
-    def scaled(top: int, channels: slice) -> Callable[[Pixels], Pixels]:
-        table = np.rint(np.arange(white + 1) * (white / top)).clip(0, white).astype(page.dtype)
-        return lambda pixels: np.concatenate([table[pixels[..., channels]], pixels[..., channels.stop :]], axis=-1)
-
-    is_integer = page.dtype.kind == "u"
-    if is_integer and source.bitspersample % 8:
-        page = page.map(scaled(2**source.bitspersample - 1, slice(0, page.channels)))
+    page, white = page.stretched(source.bitspersample), full_scale(page.dtype)
     if source.photometric == PHOTOMETRIC.MINISWHITE:
         return page.map(lambda pixels: np.concatenate([white - pixels[..., :1], pixels[..., 1:]], axis=-1))
     if source.photometric == PHOTOMETRIC.CIELAB:
         return page.map(flip_lab_signs)
     if source.photometric == PHOTOMETRIC.ICCLAB and page.dtype == np.uint16:
-        return page.map(scaled(0xFF00, slice(0, 1)))  # ICC v2's L* = 100
+        lightness = rescale(np.arange(white + 1) / 0xFF00, page.dtype)  # ICC v2's L* = 100
+        return page.map(lambda pixels: np.concatenate([lightness[pixels[..., :1]], pixels[..., 1:]], axis=-1))
     return page

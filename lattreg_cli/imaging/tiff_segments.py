@@ -11,8 +11,9 @@ from tifffile import COMPRESSION, PHOTOMETRIC, TIFF
 
 from lattreg_cli.errors import InputError
 from lattreg_cli.files import MEGABYTE
+from lattreg_cli.imaging.ifd import Entry, Format, Kind, Tag, encode_directory
 from lattreg_cli.imaging.inflate import STREAM_DECODERS
-from lattreg_cli.imaging.jpeg_check import check_jpeg_data
+from lattreg_cli.imaging.jpeg import check_jpeg
 from lattreg_cli.imaging.page import BLOCK_PIXELS, Loader, Pixels, block_shape, regions
 
 MAX_SEGMENT_BYTES = 4000 * MEGABYTE  # for a strip or tile that has to be decoded whole
@@ -20,6 +21,7 @@ _CHUNK_BYTES = MEGABYTE
 # The most that each method can shrink data by. A header that needs more is wrong about the size.
 _MAX_RATIO = {1: 1, COMPRESSION.PACKBITS: 64, COMPRESSION.ADOBE_DEFLATE: 1032, COMPRESSION.DEFLATE: 1032}
 _MAX_RATIO |= {COMPRESSION.LZW: 3000, COMPRESSION.JPEG: 6000}
+_FAX, _FAX_TAGS = (2, 3, 4), (Tag.COMPRESSION, Tag.PHOTOMETRIC, 266, 292, 293)  # with the bit order and the options
 _MAYBE_YCBCR = (33003, 33004, 33005)  # private JPEG 2000 codes, whose writers store YCbCr and call it RGB
 
 
@@ -59,7 +61,8 @@ class Segments:
         is_bytewise = not self.tile and page.bitspersample == 8 * self.dtype.itemsize and page.fillorder == 1
         self._is_raw = is_bytewise and page.compression == COMPRESSION.NONE and page.predictor == 1
         self._is_tall = not self.tile and self._rows * self._width > 16 * BLOCK_PIXELS
-        self._is_streamed = self._is_tall and is_bytewise and page.compression in STREAM_DECODERS
+        self._can_stream = is_bytewise and page.compression in STREAM_DECODERS
+        self._is_streamed = self._is_tall and self._can_stream
         self.block_shape = block_shape(self._width, self.tile, 1 if self._is_raw or self._is_tall else self._rows)
         self._check()
 
@@ -119,16 +122,35 @@ class Segments:
         return region
 
     def _decoded(self, index: int) -> Pixels:
+        rows = self._rows if self.tile else min(self._rows, self._height - index % self._down * self._rows)
+        if self._can_stream and rows < self._rows:  # some writers pad the last strip, which tifffile refuses
+            return np.concatenate(list(self._streamed(index, rows)))
         data = self._file.read(self._page.dataoffsets[index], self._page.databytecounts[index])
+        if self._page.compression in _FAX:
+            return self._fax(data, rows)
         if self._page.compression == COMPRESSION.JPEG:
             tables = self._page.jpegtables  # a JPEG stream of their own, to be joined to the front of the strip's
-            check_jpeg_data(tables[:-2] + data[2:] if tables else data)
+            small = {"colorspace": "CMYK" if self._samples == 4 else "GRAY", "min_height": 1, "min_width": 1}
+            check_jpeg(
+                tables[:-2] + data[2:] if tables else data, **small
+            )  # even an eighth of the size reads every code
             if self._planes > 1:  # tifffile takes each plane for a colour picture
                 return np.atleast_3d(imagecodecs.jpeg8_decode(data, tables=tables))
             if self._samples == 3 and self._page.photometric not in (PHOTOMETRIC.RGB, PHOTOMETRIC.YCBCR):
                 # Left to guess, libjpeg takes any three channels for YCbCr and converts them.
                 return imagecodecs.jpeg8_decode(data, tables=tables, colorspace="RGB", outcolorspace="RGB")
         return self._decode(data, index, jpegtables=self._page.jpegtables)[0][0].astype(self.dtype, copy=False)
+
+    def _fax(self, data: bytes, rows: int) -> Pixels:
+        """By libtiff, as a file of one strip, since tifffile's fax decoder loses rows after a run of no length."""
+        values = {tag: self._page.tags.valueof(tag) for tag in _FAX_TAGS if tag in self._page.tags}
+        values |= {Tag.WIDTH: self._columns, Tag.HEIGHT: rows, Tag.STRIP_OFFSETS: 8, Tag.STRIP_SIZES: len(data)}
+        data += bytes(len(data) % 2)
+        tags = encode_directory(
+            {tag: Entry.of(Kind.LONG, value) for tag, value in values.items()}, Format(), 8 + len(data)
+        )
+        whole = Format().signature + Format().offset.pack(8 + len(data)) + data + tags[0]
+        return imagecodecs.tiff_decode(whole).reshape(rows, -1, 1).astype(self.dtype)
 
     def _pieces(self, plane: int) -> Iterator[Pixels]:
         """A plane's rows from the top, as many at a time as the decoder gives."""

@@ -42,7 +42,7 @@ def flip_lab_signs(pixels: Pixels) -> Pixels:
     return flipped
 
 
-def write_tiff(file: BinaryIO, pages: Sequence[Page]) -> None:
+def write_pages(file: BinaryIO, pages: Sequence[Page]) -> None:
     form = pages[0].storage.format
     form = Format(form.order, form.big or sum(map(_most_bytes, pages)) + MAX_METADATA_BYTES >= 2**32)
     link = file.write(form.signature)

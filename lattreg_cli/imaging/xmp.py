@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Mapping
+from xml.parsers import expat
 
-from lattreg_cli.outputs import Mark
-
+_OWN_SPACE, _NOTE_SPACE = b"urn:lattreg:origin:1/", b"http://ns.adobe.com/xmp/note/"
 # The properties that describe the old pixels, by namespace, since a file may choose any prefix.
 _STALE = {
     b"http://ns.adobe.com/photoshop/1.0/": b"ICCProfile|ColorMode|TextLayers",
@@ -14,13 +14,11 @@ _STALE = {
     b"|PlanarConfiguration|TransferFunction|WhitePoint|PrimaryChromaticities|YCbCr[A-Za-z]+|ReferenceBlackWhite"
     b"|NativeDigest",
     b"http://ns.adobe.com/xap/1.0/": b"Thumbnails",
-    b"http://ns.adobe.com/xmp/note/": b"HasExtendedXMP",
+    _NOTE_SPACE: b"HasExtendedXMP",
     b"http://ns.adobe.com/hdr-gain-map/1.0/": b"[A-Za-z]+",
     b"http://ns.google.com/photos/1.0/container/": b"Directory",
 }
-_OWN_SPACE = b"urn:lattreg:origin:1/"
-_OWN = re.compile(rb"""[\s<]lattreg:(Kind|Origin)(?:\s*=\s*["']|(?:\s[^<>]*)?>)([\w ]+)""")  # attribute or element
-_OWN_BLOCK = b'<rdf:Description rdf:about="" xmlns:lattreg="%s" lattreg:Kind="%s" lattreg:Origin="%s"/>'
+_OWN = re.compile(rb"""[\s<]lattreg:(\w+)(?:\s*=\s*["']|(?:\s[^<>]*)?>)([\w ]+)""")  # attribute or element
 _END = b"</rdf:RDF>"
 _EMPTY = (
     b'<?xpacket begin="\xef\xbb\xbf" id="W5M0MpCehiHzreSzNTczkc9d"?><x:xmpmeta xmlns:x="adobe:ns:meta/">'
@@ -32,24 +30,50 @@ _ATTRIBUTE = re.compile(rb"""\s([\w.:-]++)\s*+=\s*+(?:"[^"]*+"|'[^']*+')""")
 _NAME = re.compile(rb"</?([^\s/>]*)")
 
 
+def is_sound(packet: bytes) -> bool:
+    try:
+        expat.ParserCreate().Parse(packet[packet.find(b"<") : packet.rfind(b">") + 1], True)
+    except (expat.ExpatError, ValueError, LookupError):
+        return False
+    return True
+
+
 def without_color_claims(packet: bytes) -> bytes:
     """The packet without the properties that name the old colour space, encoding or previews."""
     return _without(packet, _STALE)
 
 
-def mark_in(packet: bytes) -> Mark | None:
-    found = {name: value.decode() for name, value in _OWN.findall(packet)}
-    return Mark(found[b"Kind"], found.get(b"Origin", "")) if b"Kind" in found else None
+def without_orientation(packet: bytes) -> bytes:
+    return _without(packet, {b"http://ns.adobe.com/tiff/1.0/": b"Orientation"})
 
 
-def with_mark(packet: bytes, mark: Mark) -> bytes:
-    """The packet with this mark in place of any that it had. One that holds no RDF gives way to a new one."""
-    head, end, tail = _without(packet if _END in packet else _EMPTY, {_OWN_SPACE: b"Kind|Origin"}).rpartition(_END)
-    return head + _OWN_BLOCK % (_OWN_SPACE, mark.kind.encode(), mark.origin.encode()) + end + tail
+def own_properties(packet: bytes) -> dict[str, str]:
+    return {name.decode(): value.decode() for name, value in _OWN.findall(packet)}
+
+
+def with_own(packet: bytes, properties: Mapping[str, str]) -> bytes:
+    """The packet with these of lattreg's properties set. One that holds no RDF gives way to a new one."""
+    values = " ".join(
+        f'lattreg:{name}="{value}"' for name, value in (own_properties(packet) | dict(properties)).items()
+    )
+    packet = re.sub(rb'<rdf:Description rdf:about="" xmlns:lattreg="[^"]*"( lattreg:\w+="[^"]*")*/>', b"", packet)
+    rest = _without(packet if _END in packet else _EMPTY, {_OWN_SPACE: rb"\w+"})
+    return _with_description(rest, b'xmlns:lattreg="%s" %s' % (_OWN_SPACE, values.encode()))
+
+
+def pointer_to(extension: bytes) -> bytes:
+    return _with_description(_EMPTY, b'xmlns:xmpNote="%s" xmpNote:HasExtendedXMP="%s"' % (_NOTE_SPACE, extension))
+
+
+def _with_description(packet: bytes, attributes: bytes) -> bytes:
+    head, end, tail = packet.rpartition(_END)
+    return head + b'<rdf:Description rdf:about="" %s/>' % attributes + end + tail
 
 
 def _without(packet: bytes, names: Mapping[bytes, bytes]) -> bytes:
     declared = {(prefix, space) for prefix, space in _DECLARATION.findall(packet) if space in names}
+    if not declared:
+        return packet
     stale = re.compile(b"|".join(re.escape(prefix) + b":(?:" + names[space] + b")" for prefix, space in declared))
     kept, position, inside = bytearray(), 0, None
     for match in _START_TAG.finditer(packet):

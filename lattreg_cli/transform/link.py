@@ -1,5 +1,6 @@
 """An RGB conversion sampled into a device link: curves, a lattice, curves. OpenColorIO runs it on pixels."""
 
+import io
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
@@ -17,6 +18,7 @@ from lattreg_cli.icc.lut import IDENTITY_CURVES, decode_lut16
 from lattreg_cli.parallel import CORES, in_order
 from lattreg_cli.transform.cms import INTENTS, convert, to_lab
 from lattreg_cli.transform.conversion import Conversion
+from lattreg_cli.transform.disk_cache import remembered
 from lattreg_cli.transform.spaces import with_tags
 
 GRIDS = (49, 65, 97, 129)  # 129 is OpenColorIO's limit
@@ -91,6 +93,21 @@ def accurate_link(conversion: Conversion) -> Link | None:
                 return link
             needed = grid * excess**0.5  # error falls with the square of the spacing, at best
     return None
+
+
+def cached_link(conversion: Conversion) -> Link | None:
+    """`accurate_link`, kept from run to run, since scripts convert one small picture at a time."""
+
+    def encoded() -> bytes:
+        link, file = accurate_link(conversion), io.BytesIO()
+        for array in (link.nodes, link.input_curves, link.output_curves) if link else (None,) * 3:
+            np.save(file, np.empty(0) if array is None else array)
+        return file.getvalue()
+
+    how = f"link {conversion.intent} {conversion.bpc}".encode()
+    file = io.BytesIO(remembered(encoded, how, conversion.source.data, conversion.printer.data))
+    nodes, *curves = (np.load(file) for _ in range(3))
+    return Link(nodes, *(curve if curve.size else None for curve in curves)) if nodes.size else None
 
 
 def link_error(link: Link, conversion: Conversion) -> LinkError:

@@ -1,7 +1,7 @@
 """A conversion made ready for an image's colour channels, in the quickest form that is accurate."""
 
-import threading
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any, Protocol
 
@@ -9,16 +9,15 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from lattreg_cli.arrays import Array
+from lattreg_cli.transform.color_table import ColorTable
 from lattreg_cli.transform.conversion import Conversion
-from lattreg_cli.transform.link import Link, accurate_link, input_curve, sample
+from lattreg_cli.transform.link import Link, cached_link, input_curve, sample
 
 Pixels = NDArray[Any]  # (rows, columns, channels), in native byte order: uint8, uint16, or floats with white at 1
 
 GAMUT_TOLERANCE = 2.0  # ΔE76; about the least that is seen in a picture
 WARNING_COLOR = (1.0, 0.0, 1.0)  # no printer reaches sRGB's magenta, so a proof never holds it
 _SHORTFALL_RANGE = 200.0
-_SLOT_BITS = 21  # several slots for each colour of an 8-bit photograph
-_GOLDEN = np.uint32(2654435769)  # 2³² / φ, Knuth's multiplicative hash
 
 
 class PixelFunction(Protocol):
@@ -43,18 +42,14 @@ def rescale(pixels: Pixels, dtype: DTypeLike) -> Pixels:
 def to_printer(conversion: Conversion) -> PixelFunction:
     """Source pixels to printer RGB."""
     space = conversion.source.color_space
-    return _quickest(conversion.exact, space, accurate_link(conversion) if space == "RGB " else None)
+    return _quickest(conversion.exact, space, cached_link(conversion) if space == "RGB " else None)
 
 
-class Proof:
+def to_proof(conversion: Conversion, paper_colour: bool) -> PixelFunction:
     """Source pixels to the sRGB that looks like their print, by way of the very printer RGB that would be sent."""
-
-    def __init__(self, conversion: Conversion) -> None:
-        self._to_printer = to_printer(conversion)
-        self._appearance = _quickest(conversion.appearance, "RGB ", sample(conversion.appearance))
-
-    def __call__(self, pixels: Pixels, dtype: DTypeLike) -> Pixels:
-        return self._appearance(self._to_printer(pixels, np.uint16), dtype)
+    seen = replace(conversion, intent="absolute") if paper_colour else conversion
+    printed, appearance = to_printer(conversion), _quickest(seen.appearance, "RGB ", sample(seen.appearance))
+    return lambda pixels, dtype: appearance(printed(pixels, np.uint16), dtype)
 
 
 def out_of_gamut(conversion: Conversion) -> Callable[[Pixels], NDArray[np.bool_]]:
@@ -77,9 +72,9 @@ def _quickest(function: Callable[[Array], Array], space: str, link: Link | None)
         return rescale(function(color_values(colors, space)), dtype).take(places, axis=0)
 
     if link is not None:
-        return partial(_through_link, link, exact)
+        return _with_table(partial(_through_link, link, exact))
     if space != "GRAY":
-        return _Remembered(exact)
+        return _with_table(exact)
     levels = function(np.linspace(0, 1, 2**16)[:, None])
     tables = {np.dtype(dtype): rescale(levels, dtype) for dtype in ("u1", "u2", "f2", "f4", "f8")}
     return lambda pixels, dtype: tables[np.dtype(dtype)].take(rescale(pixels[..., 0], np.uint16), axis=0)
@@ -96,32 +91,19 @@ def _through_link(link: Link, exact: PixelFunction, pixels: Pixels, dtype: DType
     return result
 
 
-class _Remembered:
-    """An exact function that keeps its results for 8-bit colours, which recur from block to block."""
+def _with_table(function: PixelFunction) -> PixelFunction:
+    """The same function, which converts each 8-bit colour only once."""
+    tables: dict[np.dtype[Any], ColorTable] = {}
 
-    def __init__(self, exact: PixelFunction) -> None:
-        self._exact, self._lock = exact, threading.Lock()
-        self._tables: dict[np.dtype[Any], tuple[Pixels, Pixels]] = {}  # by result type: each slot's colour and result
+    def looked_up(pixels: Pixels, dtype: DTypeLike) -> Pixels:
+        dtype = np.dtype(dtype)
+        if pixels.dtype != np.uint8 or dtype.kind == "f":
+            return function(pixels, dtype)
+        if dtype not in tables:
+            tables.setdefault(dtype, ColorTable(lambda colors: function(colors, dtype), dtype))
+        return tables[dtype](pixels)
 
-    def __call__(self, pixels: Pixels, dtype: DTypeLike) -> Pixels:
-        if pixels.dtype != np.uint8:
-            return self._exact(pixels, dtype)
-        keys = _packed(pixels)
-        slots = (keys * _GOLDEN >> (32 - _SLOT_BITS)).astype(np.intp)
-        with self._lock:
-            if np.dtype(dtype) not in self._tables:
-                empty = np.zeros(2**_SLOT_BITS, np.uint32)
-                empty[0] = 1  # no slot starts with a colour that belongs in it
-                self._tables[np.dtype(dtype)] = empty, np.zeros((len(empty), 3), dtype)
-            colors, results = self._tables[np.dtype(dtype)]
-            new, result = np.flatnonzero(colors.take(slots) != keys), results.take(slots, axis=0)
-        if len(new):
-            result[new] = self._exact(pixels.reshape(len(keys), -1)[new], dtype)
-            with self._lock:
-                colors[slots[new]] = keys[new]
-                kept = new[colors[slots[new]] == keys[new]]  # of colours that share a slot, the one that got it
-                results[slots[kept]] = result[kept]
-        return result.reshape(*pixels.shape[:-1], 3)
+    return looked_up
 
 
 def _packed(pixels: Pixels) -> Pixels:

@@ -174,7 +174,7 @@ def test_lab_encodings(apply, photometric, dtype, codes):
 
 
 def test_remembered_colours_are_exact_though_they_share_slots(apply, small_blocks, monkeypatch):
-    monkeypatch.setattr("lattreg_cli.transform.pixels._SLOT_BITS", 6)
+    monkeypatch.setattr("lattreg_cli.transform.color_table._SLOT_BITS", 6)
     inks = noise("uint8", 4) // 64 * 85
     shallow = apply(save("a.tif", inks, toy_press(), "separated", rowsperstrip=2), "--depth", "16")
     assert np.array_equal(shallow, apply(save("b.tif", inks.astype("uint16") * 257, toy_press(), "separated")))

@@ -4,79 +4,78 @@ import gc
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from lattreg_cli.cli.conversion_options import SOURCE_CHOICES, bpc_option, destination, intent_option
-from lattreg_cli.cli.options import PATH, config_option, json_option, printer_profile, profile_option
+import lattreg_cli
+from lattreg_cli.cli.conversion_options import SOURCE_CHOICES, bpc_option, check_destination, intent_option
+from lattreg_cli.cli.options import PATH, config_option, force_option, json_option, profile_option
 from lattreg_cli.cli.output import EXIT_BAD_INPUT, progress, say, show_result
 
 if TYPE_CHECKING:
     from lattreg_cli.imaging.batch import Job
 
 _REPORTED = ("input", "status", "output", "message", "source", "pixels", "notes", "out_of_gamut")
+_BAR_STEPS = 200
 
 
 @click.command("apply")
 @click.argument("images", metavar="IMAGE...", nargs=-1, required=True, type=PATH)
 @profile_option
 @click.option("-o", "--output", metavar="PATH", help="A .tif, .png or .jpg, or a folder.  [default: IMAGE.print.tif]")
+@click.option(
+    "--format",
+    type=click.Choice(["tif", "jpg", "png"], case_sensitive=False),
+    default="tif",
+    show_default=True,
+    help="The format of outputs that -o does not name.",
+)
+@click.option("--quality", type=click.IntRange(1, 100), default=98, show_default=True, help="JPEG quality.")
+@click.option("--depth", type=click.Choice(["8", "16"]), help="Bits per channel.  [default: the image's]")
+@click.option("--embed/--no-embed", default=True, show_default=True, help="Tag each output with its profile.")
 @click.option("--source", metavar="FILE", help=f"Overrides each image's own profile: {SOURCE_CHOICES}.")
 @intent_option
 @bpc_option
-@click.option("--depth", type=click.Choice(["8", "16"]), help="Bits per channel.  [default: the image's]")
 @click.option("--proof", is_flag=True, help="Write instead IMAGE.proof.tif, an sRGB picture of the print.")
+@click.option("--paper-colour", "--paper-color", is_flag=True, help="Write a proof that shows the paper's tint.")
 @click.option("--gamut-warning", is_flag=True, help="Write a proof with unprintable colours in magenta.")
+@click.option("-r", "--recursive", is_flag=True, help="Enter folders within folders, and keep their shape under -o.")
+@click.option("--update", is_flag=True, help="Skip an image whose output is newer than it and than the profile.")
+@force_option
 @config_option
 @json_option
-def command(
-    images: tuple[Path, ...],
-    profile_path: Path | None,
-    output: str | None,
-    source: str | None,
-    intent: str,
-    bpc: bool,
-    depth: str | None,
-    proof: bool,
-    gamut_warning: bool,
-    as_json: bool,
-) -> None:
+def command(images: tuple[Path, ...], profile_path: Path | None, as_json: bool, **options: Any) -> None:
     """Convert images to a printer's RGB.
 
-    Each IMAGE is a TIFF, PNG or JPEG, or a folder of them.
+    Each IMAGE is a TIFF, PNG, JPEG, HEIC, AVIF, WebP or JPEG XL file, or a folder of them.
 
     \b
       lattreg apply photo.tif -p glossy.icc
-      lattreg apply orders/ -o prints/
+      lattreg apply orders/ -o prints/ --recursive --format jpg
     """
     with _quick_start():
-        from lattreg_cli.imaging.batch import plan, run
-        from lattreg_cli.imaging.convert import ApplySettings
-        from lattreg_cli.transform.spaces import source_profile
+        convert_images = lattreg_cli.convert_images
+    check_destination(options["output"], images)
+    shown = 0
+    with progress(_BAR_STEPS, "Converting") as advance:
 
-    folder, file = destination(output, images)
-    printer, override = printer_profile(profile_path), source_profile(source) if source is not None else None
-    bits, proof = int(depth) if depth else None, proof or gamut_warning
-    settings = ApplySettings(printer, override, intent, bpc, bits, proof, gamut_warning)
-    planned = plan(images, settings, folder=folder, file=file)
-    if folder and any(job.output for job in planned):
-        folder.mkdir(parents=True, exist_ok=True)
+        def show(done: int, total: int) -> None:
+            nonlocal shown
+            advance(_BAR_STEPS * done // total - shown)
+            shown = _BAR_STEPS * done // total
 
-    jobs = []
-    pixels = sum(job.pixels for job in planned if job.output)
-    with progress(pixels, "Converting") as advance, closing(run(planned, settings, advance)) as outcomes:
-        for job in outcomes:
-            _tell(job, as_json)
-            jobs.append(job)
-    counts = {status: sum(job.status == status for job in jobs) for status in ("converted", "skipped", "failed")}
-    if len(jobs) > 1:
-        say(", ".join(f"{count} {status}" for status, count in counts.items()))
-    how = {"profile": printer.name, "intent": intent, "bpc": bpc and intent != "absolute", "proof": proof}
-    show_result(as_json, how | counts | {"files": [{key: getattr(job, key) for key in _REPORTED} for job in jobs]}, "")
-    if counts["failed"]:
+        batch = convert_images(images, profile_path, on_file=partial(_tell, as_json), on_progress=show, **options)
+    if len(batch.files) > 1:
+        say(", ".join(f"{count} {status}" for status, count in batch.counts.items()))
+    used = batch.settings
+    how = {"profile": used.printer.name, "intent": used.intent, "bpc": used.bpc and used.intent != "absolute"}
+    files = [{key: getattr(job, key) for key in _REPORTED} for job in batch.files]
+    show_result(as_json, how | {"proof": used.proof} | batch.counts | {"files": files}, "")
+    if batch.counts["failed"]:
         sys.exit(EXIT_BAD_INPUT)
 
 
@@ -93,7 +92,7 @@ def _quick_start() -> Iterator[None]:
     gc.enable()
 
 
-def _tell(job: "Job", as_json: bool) -> None:
+def _tell(as_json: bool, job: "Job") -> None:
     if sys.stderr.isatty():
         click.echo("\r\033[K", nl=False, err=True)  # clears the progress bar's line
     if job.status == "failed":

@@ -1,0 +1,169 @@
+"""Converting images, and arrays of pixels, to a printer's RGB."""
+
+from collections.abc import Callable, Iterable
+from contextlib import closing
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from lattreg_cli.api.arguments import PathLike, ProfileLike, as_paths, is_path, one_of, printer_profile, public
+from lattreg_cli.errors import InputError
+from lattreg_cli.imaging.batch import Job, plan, run
+from lattreg_cli.imaging.convert import ApplySettings, PageConverter
+from lattreg_cli.imaging.image_files import FORMATS, output_format, read_mark, write_image
+from lattreg_cli.imaging.marks import PRINT, PROOF
+from lattreg_cli.imaging.naming import split_output
+from lattreg_cli.imaging.page import COLORS, JPEG_QUALITY, Pixels, blocks_of, unstreamed_page
+from lattreg_cli.outputs import Output
+from lattreg_cli.transform.channels import Tally
+from lattreg_cli.transform.cms import INTENTS
+from lattreg_cli.transform.conversion import check_source
+from lattreg_cli.transform.spaces import SourceLike, built_in, files_of, source_profile
+
+_OUTCOMES = ("converted", "skipped", "failed")
+
+
+@dataclass(frozen=True)
+class Batch:
+    """How each file went, in `files`. A file that failed raises nothing: its `message` says why."""
+
+    files: list[Job]
+    settings: ApplySettings = field(repr=False)
+
+    @property
+    def counts(self) -> dict[str, int]:
+        return {status: sum(job.status == status for job in self.files) for status in _OUTCOMES}
+
+    def __repr__(self) -> str:
+        return f"Batch({', '.join(f'{count} {status}' for status, count in self.counts.items())})"
+
+
+@public
+def convert_images(
+    images: PathLike | Iterable[PathLike],
+    profile: ProfileLike | None = None,
+    *,
+    output: PathLike | None = None,
+    format: str | None = None,
+    recursive: bool = False,
+    update: bool = False,
+    force: bool = False,
+    on_file: Callable[[Job], None] = lambda job: None,
+    on_progress: Callable[[int, int], None] = lambda done, total: None,
+    **options: Any,
+) -> Batch:
+    """Convert image files, and folders of them, as `lattreg apply` does. The options are those of `convert_image`.
+
+    `on_file` is given each file's outcome in turn. `on_progress` is given the pixels done so far, and their total.
+    """
+    paths, settings = as_paths(images), _settings(profile, **options)
+    folder, file = split_output(output, len(paths) != 1 or paths[0].is_dir())
+    suffix = "." + one_of("format", format or "tif", [suffix[1:] for suffix in FORMATS])
+    if FORMATS[file.suffix.lower() if file and output_format(file) else suffix] == "JPEG" and settings.depth == 16:
+        raise InputError("a JPEG cannot hold 16-bit pixels; leave out the depth, or write a .tif")
+    jobs = plan(
+        paths, settings, folder=folder, file=file, suffix=suffix, recursive=recursive, update=update, force=force
+    )
+    done, total = 0, sum(job.pixels for job in jobs if job.status == "planned")
+
+    def advance(pixels: int) -> None:
+        nonlocal done
+        done += pixels
+        on_progress(done, total)
+
+    batch = Batch([], settings)
+    with closing(run(jobs, settings, advance)) as outcomes:
+        for job in outcomes:
+            on_file(job)
+            batch.files.append(job)
+    return batch
+
+
+@public
+def convert_image(
+    image: PathLike | Pixels,
+    profile: ProfileLike | None = None,
+    output: PathLike | None = None,
+    *,
+    force: bool = False,
+    **options: Any,
+) -> Any:
+    """Convert one image to the printer's RGB. A path gives a `Job`, whose `output` is the file that was written.
+
+    An array gives an array, and is written only if there is an `output`. It is (rows, columns, channels), a gray
+    (rows, columns), or a list of colours (n, 3). It holds uint8, uint16, or floats with white at 1, and is taken as
+    sRGB unless `source` says otherwise. A channel beyond the colours is alpha.
+
+    The options are named as the command's are: source, intent, bpc, depth, proof, gamut_warning, paper_colour, quality
+    and embed, and for a path format and update.
+    """
+    if not isinstance(image, np.ndarray):
+        if not is_path(image):
+            raise InputError(f"expected a path or a numpy array, but was given a {type(image).__name__}")
+        if Path(image).is_dir():
+            raise InputError("is a folder; convert its images with convert_images", image)
+        (job,) = convert_images(image, profile, output=output, force=force, **options).files
+        if job.output is None:
+            raise InputError(job.message or "", job.input)
+        return job
+    return _convert_array(image, _settings(profile, **options), as_paths(output), force)
+
+
+def _convert_array(image: Pixels, settings: ApplySettings, outputs: list[Path], force: bool) -> Pixels:
+    source, is_list = settings.source or built_in("sRGB"), image.shape[1:] == (3,)
+    pixels = image[:, None] if is_list else np.atleast_3d(image)
+    space = "GRAY" if pixels.shape[-1] < 3 and source.color_space == "RGB " else source.color_space
+    if image.ndim not in (2, 3) or not image.size or pixels.shape[-1] - COLORS[space] not in (0, 1):
+        raise InputError(f"an array of shape {image.shape} is not an image in {source.description}; see its channels")
+    if image.dtype.kind + str(image.itemsize) not in ("u1", "u2", "f2", "f4", "f8"):
+        raise InputError(f"an array of {image.dtype} has no agreed white; give uint8, uint16, or floats on 0-1")
+    pixels = pixels.astype(pixels.dtype.newbyteorder("="), copy=False)
+    kind, profiles = PROOF if settings.proof else PRINT, files_of(settings.printer, source)
+    targets = [Output(path, kind, read_mark, other_inputs=profiles, force=force) for path in outputs]
+    for target in targets:
+        target.check()
+        if output_format(target.path) == "JPEG":
+            settings = replace(settings, depth=settings.depth or 8)
+    page = unstreamed_page(pixels.shape, pixels.dtype, space, partial(blocks_of, lambda: pixels, pixels.shape))
+    page = PageConverter(settings)(page, source, Tally(page.height * page.width))
+    result = page.read()
+    for target in targets:
+        write_image(target, [page.with_pixels(result)])
+    return result[:, 0] if is_list else result
+
+
+def _settings(
+    profile: ProfileLike | None,
+    source: SourceLike | None = None,
+    intent: str = "relative",
+    bpc: bool = True,
+    depth: int | str | None = None,
+    proof: bool = False,
+    gamut_warning: bool = False,
+    paper_colour: bool = False,
+    quality: int = JPEG_QUALITY,
+    embed: bool = True,
+    **unknown: Any,
+) -> ApplySettings:
+    if unknown:
+        raise InputError(f"there is no option {next(iter(unknown))!r} here; see help(lattreg_cli.convert_image)")
+    if quality not in range(1, 101):
+        raise InputError(f"quality is {quality!r}; give a whole number from 1 to 100")
+    printer, override = printer_profile(profile), None if source is None else source_profile(source)
+    if override:
+        check_source(override)
+    return ApplySettings(
+        printer,
+        override,
+        one_of("intent", intent, INTENTS),
+        bool(bpc),
+        None if depth is None else one_of("depth", depth, (8, 16)),
+        bool(proof or gamut_warning or paper_colour),
+        bool(gamut_warning),
+        bool(paper_colour),
+        int(quality),
+        bool(embed),
+    )
