@@ -43,11 +43,5 @@ class MovingAverage:
 AVERAGES = tuple(MovingAverage(weights, window) for window in range(MAX_WINDOW + 1) for weights in PATTERNS)
 
 
-def choose_average(power: Floats, variance: float, least_variance: float = np.inf) -> MovingAverage:
-    """The average of least SIC, among those that would do no harm if the noise had only `least_variance`."""
-    least, errors = min(least_variance, variance), {}
-    for average in AVERAGES:
-        gain = response(average.kernel(), power.shape)
-        if not average.window or filter_sic(power, gain, 1.0, least) < least:
-            errors[average] = filter_sic(power, gain, 1.0, variance)
-    return min(errors, key=errors.__getitem__)
+def choose_average(power: Floats, variance: float) -> MovingAverage:
+    return min(AVERAGES, key=lambda average: filter_sic(power, response(average.kernel(), power.shape), 1.0, variance))

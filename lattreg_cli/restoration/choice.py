@@ -89,11 +89,12 @@ def _choose_for_noise(image: Pixels, visible: Mask, sigma: float | None, grain: 
     if estimated and variance <= grain:
         return Choice(None, variance**0.5, estimated)
     power, kept = power_spectrum(image, visible=visible), blocks.share_kept()
-    if not estimated or cautious > grain:
-        safe = choose_average(power, variance * kept, cautious * kept)
-        if safe.window:
-            return Choice(safe, variance**0.5, estimated)
-    return Choice(None, variance**0.5, estimated, in_doubt=choose_average(power, variance * kept).window > 0)
+    best = choose_average(power, variance * kept)
+    if not best.window:
+        return Choice(None, variance**0.5, estimated)
+    if estimated and (cautious <= grain or not choose_average(power, cautious * kept).window):
+        return Choice(None, variance**0.5, estimated, in_doubt=True)
+    return Choice(best, variance**0.5, estimated)
 
 
 def _choose_for_blur(spectrum: BlurredSpectrum, sigma: float | None, grain: float) -> Choice:

@@ -15,7 +15,7 @@ LEAST_USABLE = 0.25  # an image with a smaller share of usable blocks is a drawi
 GRAIN_SHARE = 0.12  # of the variance found, this much may be the subject's own grain
 MISSED_TEXTURE = 0.8  # as a share of the texture that was found in the finest band
 FLOOR_SHARE = 0.05  # the share of the blocks, faintest first, that set a ceiling on the noise
-TEXTURE_DOUBT = 10.0  # how strongly texture in the quietest blocks counts against a small image's estimate
+TEXTURE_DOUBT = 20.0  # how strongly texture in the quietest blocks counts against a small image's estimate
 
 _BAND = np.add.outer(np.arange(BLOCK), np.arange(BLOCK))
 _COARSE = (_BAND > 0) & (_BAND < 5)
@@ -64,7 +64,7 @@ class NoiseBlocks:
         count = max(len(bands) // 4, min(len(bands) // 3, FEWEST_BLOCKS), 1)  # busier ones must remain, to compare with
         quiet, wider = bands[:count].mean(axis=0), bands[: 3 * count].mean(axis=0)
         finest, by_rise = float(quiet[-1]), _texture_by_rise(quiet, wider)
-        chance = finest * (2 / (_FINER[-1].sum() * count)) ** 0.5  # its standard error
+        chance = finest * _chance(_FINER[-1], count)
         # Too low a variance only filters less, so the larger measure of texture is taken.
         variance = max(finest - max(_texture_by_fall(quiet) - chance, by_rise - chance, 0), 0)
         # The photograph's own grain passes for noise, and the more texture there is, the more may have been missed.
@@ -72,12 +72,17 @@ class NoiseBlocks:
         # Noise is as strong in every block and in every direction, and texture is not.
         by_block = power[:, _UPPER_HALF].mean(axis=1)
         by_direction = power[:count].reshape(count, BLOCK // 2, 2, BLOCK // 2, 2).mean(axis=(0, 2, 4))[_FINE_CELLS]
-        cautious = min(cautious, _ceiling(by_block, _UPPER_HALF.sum()), _ceiling(by_direction, 4 * count))
-        if cautious <= 0:
+        most = min(variance, _ceiling(by_block, _UPPER_HALF.sum()), _ceiling(by_direction, 4 * count))
+        if min(cautious, most) <= 0:
             return variance, 0.0
         # A small image may have no smooth part at all. The sign is that even its quietest blocks are not white.
-        texture = max(float(quiet[0]) / cautious - 1, 0)
-        return variance, cautious / (1 + TEXTURE_DOUBT * texture / (len(power) / self.channels) ** 0.5)
+        texture = max(float(quiet[0]) / most - 1 - _chance(_FINER[0], count), 0)
+        return variance, min(cautious, most) / (1 + TEXTURE_DOUBT * texture / (len(power) / self.channels) ** 0.5)
+
+
+def _chance(band: NDArray[np.bool_], blocks: int) -> float:
+    """The relative standard error of a band's mean power, over this many blocks of noise."""
+    return float(2 / (band.sum() * blocks)) ** 0.5
 
 
 def _ceiling(means: Floats, terms: int) -> float:
