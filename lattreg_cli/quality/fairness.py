@@ -17,6 +17,7 @@ from lattreg_cli.quality.evaluation import StandIn
 
 SAME_READING = 0.05  # ΔE76; covers rounding to two decimals, and two programs' sums over one spectrum
 USUAL_OVERLAP = 0.1  # any two charts share their corners and some grays
+_CHANCE_MATCHES = 1 / 3  # a steady instrument gives the same reading again for up to this share of a chart
 FEWEST_NEW = 20  # patches that make a test of their own
 FEWEST_COLOURS = 20  # for a model that stands in for the printer
 _LEAST_SPREAD = 0.08  # standard deviation of the RGB values along their thinnest direction; the full cube has 0.29
@@ -41,6 +42,8 @@ def find_overlap(test: Patches, trainings: Sequence[Patches]) -> Overlap:
     for training in trainings:
         seen |= nearest_rgb(test.rgb, training.rgb)[1]
         copied |= KDTree(_in_tolerances(training)).query(_in_tolerances(test), p=np.inf)[0] <= 1
+    if copied.sum() < _CHANCE_MATCHES * seen.sum():
+        copied[:] = False
     if seen.mean() <= USUAL_OVERLAP:
         return Overlap("test", np.flatnonzero(~copied))
     new = np.flatnonzero(~seen)

@@ -1,6 +1,5 @@
 """An assessment as figures and words: what the terminal, the JSON and the report all say."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any
@@ -16,10 +15,9 @@ from lattreg_cli.quality.evaluation import Contest, Evaluation, compare
 from lattreg_cli.quality.gates import Gates
 from lattreg_cli.quality.traits import VISIBLE_INK, Traits, find_traits
 from lattreg_cli.quality.verdict import Verdict, give_verdict
+from lattreg_cli.quality.wording import format_lab, gather_findings
 
 WORST_COUNT = 10
-_MOST_LINES = 10  # of one finding
-_SEVERITIES = {"corrected": "Corrected", "warning": "Warning"}
 BASES = {
     "cross-validation": "cross-validated on the {} patches that it was built from",
     "test": "tested on {} independent patches",
@@ -93,7 +91,7 @@ class Summary:
             f"Found in the {test}": self.assessment.test_findings,
             "Found when the profile was built": self.assessment.findings,
         }
-        return {heading: _gathered(findings) for heading, findings in groups.items() if findings}
+        return {heading: gather_findings(findings) for heading, findings in groups.items() if findings}
 
     @property
     def details(self) -> dict[str, str]:
@@ -176,30 +174,6 @@ def _end_data(lab: Array, measured: Array | None) -> dict[str, Any]:
 
 def _error_data(differences: Differences) -> dict[str, Any]:
     return asdict(differences.stats) | {"de2000": asdict(ErrorStats.of(differences.de2000))}
-
-
-def _gathered(findings: Sequence[Finding]) -> list[Finding]:
-    """The gravest first. Those that differ only in what was seen become one, with a line for each."""
-    lines: dict[Finding, list[str]] = defaultdict(list)
-    for finding in findings:
-        lines[replace(finding, seen="", indices=())].append(finding.seen)
-    gathered = []
-    for finding, seen in lines.items():
-        if len(seen) > _MOST_LINES:
-            seen = [*seen[: _MOST_LINES - 1], f"There are {len(seen) - _MOST_LINES + 1} more like these."]
-        gathered.append(replace(finding, seen="\n".join(seen)))
-    return sorted(gathered, key=lambda finding: (finding.severity == "corrected", finding.severity == "warning"))
-
-
-def finding_label(finding: Finding) -> str:
-    """Such as "Warning: weak-ink". The kind is spelled as `--accept` takes it."""
-    return f"{_SEVERITIES.get(finding.severity, 'Serious')}: {finding.kind}" + (
-        ", accepted" if finding.accepted else ""
-    )
-
-
-def format_lab(lab: Array) -> str:
-    return ", ".join(f"{value:z.1f}" for value in lab)
 
 
 def trait_rows(scored: Scored) -> dict[str, str]:

@@ -3,7 +3,8 @@
 from dataclasses import astuple
 
 from lattreg_cli.quality.differences import ErrorStats
-from lattreg_cli.quality.summary import Scored, Summary, contest_lines, finding_label, trait_rows, worst_patches
+from lattreg_cli.quality.summary import Scored, Summary, contest_lines, trait_rows, worst_patches
+from lattreg_cli.quality.wording import finding_label
 
 _WORST_SHOWN = 5
 _COLUMNS = ("mean", "median", "95%", "max")

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from lattreg_cli.arrays import Array
 from lattreg_cli.color import lab_to_xyz, to_relative
@@ -17,6 +18,7 @@ GRAY_ABOVE_BLACK = 8  # L*; nearer black, most printers cannot make a neutral
 NEUTRAL_CHROMA = 1.0  # a verification chart's grays are moved by less than this, to land on 8-bit RGB
 FEWEST_GRAYS = 5
 VISIBLE_INK = 0.5  # 8-bit levels below 255, from which white is sent as 254
+_LEAST_REFLECTANCE = 1e-4  # for a profile that claims a perfect black
 SHADOW_LEVELS = np.arange(0, 65, 8)  # sRGB
 
 
@@ -46,8 +48,7 @@ class Traits:
 
     @property
     def dmax(self) -> float:
-        """The visual density of the black."""
-        return -float(np.log10(max(lab_to_xyz(self.black)[1], 1e-4)))
+        return density(self.black)
 
 
 def find_traits(evaluation: Evaluation) -> Traits:
@@ -55,7 +56,6 @@ def find_traits(evaluation: Evaluation) -> Traits:
     white, black = predicted(np.array([[1.0, 1, 1], [0, 0, 0]]), profile)
     ends = patches.is_white, patches.rgb.max(axis=1) <= 1 - WHITE_FLOOR
     measured_white, measured_black = (patches.lab[rows].mean(axis=0) if rows.any() else None for rows in ends)
-    whites = [from_lab(np.array([[100.0, 0, 0]]), profile, i) for i in ("perceptual", "relative", "saturation")]
     gray = _measured_grays(evaluation, white) if evaluation.is_measured else None
     shadows = banding = None
     if printer:
@@ -66,8 +66,18 @@ def find_traits(evaluation: Evaluation) -> Traits:
 
         gray = gray or modelled_grays(profile, on_paper)
         shadows, banding = shadow_steps(profile, on_paper), roughness(profile, on_paper)
-    ink = 255 * (1 - float(np.min(whites)))
+    ink = ink_on_white(profile)
     return Traits(gray, shadows, banding, white, black, measured_white, measured_black, ink, gamut_volume(profile))
+
+
+def density(lab: Array) -> float:
+    """The visual density of an absolute colour. That of the printer's black is its Dmax."""
+    return -float(np.log10(max(lab_to_xyz(lab)[1], _LEAST_REFLECTANCE)))
+
+
+def ink_on_white(profile: Profile) -> float:
+    whites = [from_lab(np.array([[100.0, 0, 0]]), profile, i) for i in ("perceptual", "relative", "saturation")]
+    return 255 * (1 - float(np.min(whites)))
 
 
 def _measured_grays(evaluation: Evaluation, paper: Array) -> GrayCast | None:
@@ -98,8 +108,8 @@ def _from_srgb(srgb: Array, profile: Profile, intent: str, bpc: bool = False) ->
     return convert(srgb, built_in("sRGB"), profile, intent, bpc).clip(0, 1)
 
 
-def shadow_steps(profile: Profile, on_paper: Printer) -> dict[str, float]:
-    grays = np.repeat(SHADOW_LEVELS[:, None] / 255, 3, axis=1)
+def shadow_steps(profile: Profile, on_paper: Printer, levels: ArrayLike = SHADOW_LEVELS) -> dict[str, float]:
+    grays = np.repeat(np.asarray(levels)[:, None] / 255, 3, axis=1)
     return {
         intent: float(np.diff(on_paper(_from_srgb(grays, profile, intent, bpc))[:, 0]).min())
         for intent, bpc in (("perceptual", False), ("relative", True))

@@ -11,8 +11,9 @@ from lattreg_cli.quality.report.chart_map import chart_map
 from lattreg_cli.quality.report.overlay import overlay_of
 from lattreg_cli.quality.report.page import write_page
 from lattreg_cli.quality.report.plots import Axis, Plot, histogram, round_ticks
-from lattreg_cli.quality.summary import Summary, contest_lines, finding_label, format_lab, trait_rows, worst_patches
+from lattreg_cli.quality.summary import Summary, contest_lines, trait_rows, worst_patches
 from lattreg_cli.quality.traits import GrayCast, black_lightness
+from lattreg_cli.quality.wording import finding_label, format_lab
 from lattreg_cli.transform.cms import from_lab
 
 
