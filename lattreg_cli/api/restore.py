@@ -18,7 +18,7 @@ from lattreg_cli.imaging.image_files import (
 from lattreg_cli.imaging.marks import RESTORED
 from lattreg_cli.imaging.naming import default_outputs, renaming_notes, split_output
 from lattreg_cli.restoration.blur import Blur
-from lattreg_cli.restoration.choice import Choice, check_sigma
+from lattreg_cli.restoration.choice import FilterChoice, check_sigma
 from lattreg_cli.restoration.pictures import check_sizes, restore_colors, restore_page
 from lattreg_cli.restoration.spectrum import Pixels
 
@@ -29,7 +29,7 @@ ARRAY_TYPES = ("uint8", "uint16", "float32", "float64")
 class Restored:
     """What `restore_image` did. A file gives `output`, and an array gives `pixels`."""
 
-    choices: tuple[Choice, ...]  # one for each page
+    choices: tuple[FilterChoice, ...]  # one for each page
     output: Path | None = None
     pixels: Pixels | None = None
     notes: tuple[str, ...] = ()

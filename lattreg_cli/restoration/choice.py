@@ -25,7 +25,7 @@ LARGEST_VALUE = 1e12  # squares must fit in single precision
 
 
 @dataclass(frozen=True)
-class Choice:
+class FilterChoice:
     """What is done to one picture, and why."""
 
     filter: Filter | None  # None leaves the image alone
@@ -63,7 +63,9 @@ def check_sigma(sigma: object) -> None:
         raise InputError("sigma must be a standard deviation of 0 or more, in the image's own levels")
 
 
-def choose_filter(image: Pixels, blur: Blur | None = None, sigma: float | None = None, visible: Mask = None) -> Choice:
+def choose_filter(
+    image: Pixels, blur: Blur | None = None, sigma: float | None = None, visible: Mask = None
+) -> FilterChoice:
     """The filter of least SIC for the visible pixels. One serves all channels, so that edges grow no colour fringes."""
     height, width = (max(SMALLEST_SIDE, 6 * reach) for reach in (blur.reach if blur else (0, 0)))
     if image.shape[0] < height or image.shape[1] < width:
@@ -71,11 +73,11 @@ def choose_filter(image: Pixels, blur: Blur | None = None, sigma: float | None =
     if image.dtype.kind == "f" and not np.abs([image.min(), image.max()]).max() < np.float64(LARGEST_VALUE):
         raise InputError("holds pixels that are not numbers, or are infinite; export it again without them")
     if visible is not None and whole_blocks(visible).sum() * BLOCK**2 < height * width:
-        return Choice(None, sigma or 0.0, sigma is None, in_doubt=True)
+        return FilterChoice(None, sigma or 0.0, sigma is None, in_doubt=True)
     seen = image if visible is None else image[visible][:, None]
     lowest, highest = (extreme(extreme(seen, axis=0), axis=0).astype(float) for extreme in (np.min, np.max))
     if (lowest == highest).all():
-        return Choice(None, sigma or 0.0, sigma is None)  # one flat colour
+        return FilterChoice(None, sigma or 0.0, sigma is None)  # one flat colour
     # Whole-number levels are no finer in a dark picture than in a bright one.
     grain = (GRAIN * max(np.abs([lowest, highest]).max(), 0 if image.dtype.kind == "f" else 255)) ** 2
     if blur is None:
@@ -83,21 +85,21 @@ def choose_filter(image: Pixels, blur: Blur | None = None, sigma: float | None =
     return _choose_for_blur(BlurredSpectrum(image, blur, visible), sigma, grain)
 
 
-def _choose_for_noise(image: Pixels, visible: Mask, sigma: float | None, grain: float) -> Choice:
+def _choose_for_noise(image: Pixels, visible: Mask, sigma: float | None, grain: float) -> FilterChoice:
     blocks, estimated = NoiseBlocks(image, visible), sigma is None
     variance, cautious = blocks.variance() if sigma is None else (sigma**2, sigma**2)
     if estimated and variance <= grain:
-        return Choice(None, variance**0.5, estimated)
+        return FilterChoice(None, variance**0.5, estimated)
     power, kept = power_spectrum(image, visible=visible), blocks.share_kept()
     best = choose_average(power, variance * kept)
     if not best.window:
-        return Choice(None, variance**0.5, estimated)
+        return FilterChoice(None, variance**0.5, estimated)
     if estimated and (cautious <= grain or not choose_average(power, cautious * kept).window):
-        return Choice(None, variance**0.5, estimated, in_doubt=True)
-    return Choice(best, variance**0.5, estimated)
+        return FilterChoice(None, variance**0.5, estimated, in_doubt=True)
+    return FilterChoice(best, variance**0.5, estimated)
 
 
-def _choose_for_blur(spectrum: BlurredSpectrum, sigma: float | None, grain: float) -> Choice:
+def _choose_for_blur(spectrum: BlurredSpectrum, sigma: float | None, grain: float) -> FilterChoice:
     floor, level = spectrum.noise_floor()
     # Where the blur leaves nothing but noise, the image itself can show that a given sigma is too low.
     estimated = sigma is None or sigma**2 < 0.9 * floor
@@ -106,9 +108,9 @@ def _choose_for_blur(spectrum: BlurredSpectrum, sigma: float | None, grain: floa
         sigma = floor**0.5
     doubt = -np.inf if vouched else spectrum.doubt(grain)
     if doubt > MOST_DOUBT:
-        return Choice(None, sigma, estimated, blur_absent=True)
+        return FilterChoice(None, sigma, estimated, blur_absent=True)
     is_certain = doubt < NO_DOUBT and (spectrum.has_gaps() or not estimated)
-    return Choice(spectrum.choose(sigma**2, level, 0 if is_certain else GENTLE_ALPHA), sigma, estimated)
+    return FilterChoice(spectrum.choose(sigma**2, level, 0 if is_certain else GENTLE_ALPHA), sigma, estimated)
 
 
 def apply_filter(image: Pixels, chosen: Filter) -> Pixels:

@@ -9,7 +9,7 @@ from lattreg_cli.errors import InputError
 from lattreg_cli.imaging.ifd import numbers_of
 from lattreg_cli.imaging.page import UNSPECIFIED, Page
 from lattreg_cli.restoration.blur import Blur
-from lattreg_cli.restoration.choice import Choice, apply_filter, choose_filter
+from lattreg_cli.restoration.choice import FilterChoice, apply_filter, choose_filter
 from lattreg_cli.restoration.spectrum import Pixels, Shape
 from lattreg_cli.transform.pixels import full_scale
 
@@ -26,7 +26,7 @@ def check_sizes(shapes: Sequence[Shape]) -> None:
         raise InputError(f"is too large to restore: the limits are {limits}; split it first")
 
 
-def restore_page(page: Page, blur: Blur | None, sigma: float | None) -> tuple[Page, Choice]:
+def restore_page(page: Page, blur: Blur | None, sigma: float | None) -> tuple[Page, FilterChoice]:
     """A motion's direction is as the page is displayed."""
     if blur and any(turn in _QUARTER_TURNS for turn in numbers_of(page.tags, _ORIENTATION)):
         blur = blur.transposed()
@@ -38,7 +38,7 @@ def restore_page(page: Page, blur: Blur | None, sigma: float | None) -> tuple[Pa
 
 def restore_colors(
     colors: Pixels, blur: Blur | None, sigma: float | None, alpha: Pixels | None = None, premultiplied: bool = False
-) -> Choice:
+) -> FilterChoice:
     """Filters in place. What lies under transparent pixels is not measured, not changed and not spread."""
     if alpha is None or alpha.min() >= full_scale(alpha.dtype):
         choice = choose_filter(colors, blur, sigma)
