@@ -4,13 +4,14 @@ import numpy as np
 
 from lattreg_cli.arrays import Array
 from lattreg_cli.color import delta_e76
-from lattreg_cli.regression.robust import least_squares, typical_error
+from lattreg_cli.regression.robust import least_squares, monomials, typical_error
 from lattreg_cli.screening.rough import rough_fit, rough_terms
 from lattreg_cli.screening.slips import Route
 
 MAX_ROUGHNESS = 0.4  # the rough fit's median error, as a share of the colours' spread: real charts give 0.03 to 0.17
 LEAST_CORRELATION = 0.3  # real printers give over 0.7
 _CLEARLY_SMOOTHER = 0.9  # as a share of the mean squared error
+_MISSING_INK = 0.3  # one channel's effect as a share of another's
 # What makes a print lighter, redder and yellower, whatever the printer.
 _TENDENCIES = {
     "L* does not rise with the RGB values": (0.25, 0.65, 0.10),
@@ -27,7 +28,10 @@ def is_jumbled(rgb: Array, lab: Array) -> bool:
 
 def unlike_a_printer(rgb: Array, lab: Array) -> str | None:
     """What no printer would do, if anything. On a grid, exchanged channels look as smooth as the truth."""
-    for readings, (reason, direction) in zip(lab.T, _TENDENCIES.items(), strict=True):
+    # A missing ink upsets the hues too, but is a fault of the print. Only lightness is judged then.
+    strengths = np.linalg.norm(least_squares(monomials(rgb, 1), lab)[1:], axis=1)
+    judged = 1 if strengths.min() < _MISSING_INK * strengths.max() else 3
+    for readings, (reason, direction) in zip(lab.T[:judged], _TENDENCIES.items(), strict=False):
         drive = rgb @ direction
         if np.cov(drive, readings, bias=True)[0, 1] <= LEAST_CORRELATION * drive.std() * readings.std():
             return f"{reason}, as it does on every printer"

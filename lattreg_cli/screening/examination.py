@@ -3,12 +3,23 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from lattreg_cli.color import delta_e76, to_relative
 from lattreg_cli.findings import Finding
 from lattreg_cli.measurements.patches import Patches
 from lattreg_cli.model.base import Base
 from lattreg_cli.model.printer import PrinterModel
+from lattreg_cli.screening.evening import even_out
+from lattreg_cli.screening.inks import over_inked, weak_ink, weaker_than
+from lattreg_cli.screening.managed import likeness, managed_finding, profile_likeness
 from lattreg_cli.screening.screen import Screening
 from lattreg_cli.screening.sifting import Sifting
+
+# The mean held-out ΔE76 that is doubtful: twice a noisy laser printer's. Below so many patches it rises as this power.
+_DOUBTFUL_ERROR, _FULL_CHART, _ERROR_GROWTH = 4.0, 400, 0.42
+_SAME_PAPER, _SAME_BLACK = 1.5, 4.0  # ΔE76 between the whites, and L* between the blacks
 
 
 @dataclass(frozen=True)
@@ -16,13 +27,63 @@ class Examination:
     as_read: Patches
     screening: Screening
     model: PrinterModel  # fitted to `screening.patches`
-    findings: tuple[Finding, ...]
+    findings: tuple[Finding, ...]  # the fatal ones first
 
 
 def examine(patches: Patches, bases: Sequence[Base] = (), accept: Collection[str] = ()) -> Examination:
-    sifting = Sifting.of(patches).without_bad_runs().reviewed(bases)
-    sifting.check_like_a_printer()
-    sifting.check_enough_left()
+    """Put the readings right where that can be done, fit the printer model, and say what was wrong with the print.
+
+    Raises InputError where the readings do not belong to the chart.
+    """
+    with threadpool_limits(1):  # the matrices are too small for more threads to pay
+        sifting = Sifting.of(patches, bases)
+        sifting.check_like_a_printer()
+        sifting = sifting.fitted()
+        alike = [base for base in bases if _is_same_paper(base, sifting.model)]
+        sifting, findings = even_out(sifting, alike, "colour-managed" in accept)
+        sifting = sifting.without_bad_runs().reviewed()
+        if not any(finding.kind == "colour-managed" for finding in findings):
+            findings += _whole_print(sifting, alike)
     screening = Screening.of(sifting)
-    findings = tuple(misread.as_finding() for misread in (*screening.repairs, *screening.outliers))
-    return Examination(patches, screening, sifting.fitted(bases).model, findings)
+    findings += [repair.as_finding() for repair in screening.repairs]
+    # A ruined print is hard to predict, so its misfits would only distract from the cause.
+    if not any(finding.severity == "fatal" and finding.kind not in accept for finding in findings):
+        if not any(finding.severity == "fatal" for finding in findings):
+            sifting.check_enough_left()
+        findings += [outlier.as_finding() for outlier in screening.outliers]
+        findings += _poor_fit(screening.patches, sifting.model)
+    findings.sort(key=lambda finding: finding.severity != "fatal")
+    return Examination(patches, screening, sifting.model, tuple(findings))
+
+
+def _is_same_paper(base: Base, model: PrinterModel) -> bool:
+    same_black = abs(base.relative(np.zeros((1, 3)))[0, 0] - model.black_lightness) < _SAME_BLACK
+    return bool(same_black and delta_e76(base.paper, model.paper) < _SAME_PAPER)
+
+
+def _whole_print(sifting: Sifting, alike: Sequence[Base]) -> list[Finding]:
+    model, rgb, lab = sifting.model, sifting.patches.rgb[sifting.trusted], sifting.patches.lab[sifting.trusted]
+    like = likeness(rgb, lab, model.paper, model.black_lightness)
+    if like.is_likely:
+        # A profile for the same paper shows whether the driver does this by itself.
+        imitates = [profile_likeness(base).is_likely for base in alike]
+        if like.is_clear or not any(imitates):
+            return [managed_finding(like, like.is_clear or bool(alike))]
+        return []
+    relative = to_relative(lab, model.paper)
+    weak = weak_ink(model.relative)
+    nearest = min(sifting.bases, key=lambda base: np.median(delta_e76(base.relative(rgb), relative)), default=None)
+    if nearest and not (weak and weak.severity == "fatal"):
+        weak = weaker_than(nearest.relative, nearest.name, rgb, relative) or weak
+    found = weak or over_inked(model.relative, rgb, relative)
+    return [found] if found else []
+
+
+def _poor_fit(patches: Patches, model: PrinterModel) -> list[Finding]:
+    error = delta_e76(patches.lab, model.held_out).mean()
+    if error <= _DOUBTFUL_ERROR * max(1, _FULL_CHART / len(patches)) ** _ERROR_GROWTH:
+        return []
+    seen = f"The patches predict one another poorly (to {error:.1f} ΔE), so this profile may be inaccurate."
+    cause = "The print or the readings are noisy, or the patches are too few for this printer."
+    remedy = "Check that the print was dry and the instrument calibrated, or print more patches."
+    return [Finding("poor-fit", "warning", seen, cause, remedy)]

@@ -21,6 +21,7 @@ _WHOLE_STRIP_BONUS = 5.0
 _PRICE_OF_A_MOVE, _PRICE_OF_A_VAIN_MOVE = 0.05, 3.0  # so that a repair stops where it no longer helps
 _STRAINED = 3.5  # a standard score that one sound reading in a hundred reaches
 _MOST_OVERLAP = 0.4  # of a slip with better ones
+_LEAST_MOVE = 5.0  # ΔE76; along a fine ramp, a printer that has drifted looks like a shift
 _SMUDGE_SCORE = 7.0
 _MAX_MISFIT_SHARE = 0.2  # of a repaired strip
 _ROUNDS = 8
@@ -138,6 +139,8 @@ class _Trial:
 
     def _explains(self, slip: Slip) -> bool:
         """Whether the moved readings fit their new patches about as well as readings do elsewhere."""
-        targets, state = slip.moves()[0], self._undone(slip)
+        (targets, holders, _), state = slip.moves(), self._undone(slip)
+        if delta_e76(self.lab[targets], self.lab[holders]).max() < _LEAST_MOVE:
+            return False
         misfits = ~state.believed | is_misfit(self.everyone.rgb, delta_e76(state.values, state.expected), state.score)
         return bool(misfits[targets].mean() <= _MAX_MISFIT_SHARE and np.median(state.score[targets]) < 2 * MEDIAN_SCORE)

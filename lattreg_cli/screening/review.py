@@ -24,6 +24,7 @@ _INSIDE, _ON_A_FACE, _WHITE, _BLACK = (5.0, 4.0), (6.0, 5.5), (LEAST_OUTLIER, 2.
 # A misread makes a model that includes it less sure of everything, and more so the fewer the patches. So suspicion
 # starts at this share of the limit, for these numbers of patches.
 _PATCHES, _SUSPICION = (20, 60, 250), (0.4, 0.55, 0.7)
+_WORTH_A_SEARCH = 0.7  # as a share of the limit
 _CONFIRMING = 2.0  # ΔE76 within which another reading of the same colour bears one out
 _MOST_SUSPECTS = 0.2  # as a share of the chart
 
@@ -39,7 +40,7 @@ class Fit:
 
     @classmethod
     def of(cls, rgb: Array, lab: Array, trusted: Mask, bases: Sequence[Base], start: "Fit | None" = None) -> "Fit":
-        model = fit_printer_model(rgb[trusted], lab[trusted], bases, start and start.model)
+        model = fit_printer_model(rgb[trusted], lab[trusted], bases, start.model if start else None)
         expected, spread = model.predict(rgb), np.empty(len(rgb))
         expected[trusted], spread[trusted] = model.held_out, model.held_out_spread
         if len(rgb) > SMALL_CHART:  # the exact variance is slow, and patches so close together are alike in it
@@ -68,13 +69,19 @@ def review(rgb: Array, lab: Array, present: Mask, fit: Fit, bases: Sequence[Base
         if not fit.trusted[suspect] or excess(fit)[suspect] < suspicion:
             break
         fit = Fit.of(rgb, lab, fit.trusted & (np.arange(len(rgb)) != suspect), bases, start)
-    if fit is not start:
-        fit = Fit.of(rgb, lab, fit.trusted, bases)
-    # Without several true readings, the model is too sure of itself. So those that fit best go back first.
     aside = present & ~fit.trusted & (small | start.trusted)
+    if fit is not start:
+        # The search for parameters is slow, so first see whether a plain rescaling of the old ones leaves a case.
+        scale = np.sqrt(np.mean((delta_e76(lab, fit.expected) / fit.spread)[fit.trusted] ** 2))
+        has_case = excess(fit)[start.trusted & ~fit.trusted].max() > _WORTH_A_SEARCH * min(scale, 1)
+        fit = Fit.of(rgb, lab, fit.trusted, bases) if has_case else start
+    # What the neighbours doubted is taken back if the model predicts it well.
+    aside |= present & ~fit.trusted & (delta_e76(lab, fit.expected) < LEAST_OUTLIER)
+    # Without several true readings, the model is too sure of itself. So those that fit best go back first.
     while (returning := aside & ~fit.trusted & (excess(fit) <= 1)).any():
         trusted = fit.trusted | returning
-        fit = start if np.array_equal(trusted, start.trusted) else Fit.of(rgb, lab, trusted, bases)
+        is_as_before = np.array_equal(trusted, start.trusted)
+        fit = start if is_as_before else Fit.of(rgb, lab, trusted, bases, None if small else fit)
     return fit
 
 
@@ -83,8 +90,7 @@ def _limits(rgb: Array, lab: Array, trusted: Mask) -> tuple[Array, Array]:
     limits = np.where((np.minimum(rgb, 1 - rgb) < ON_FACE).any(axis=1)[:, None], _ON_A_FACE, _INSIDE)
     if not is_small(rgb):
         limits[:] = np.inf
-    for end, limit in ((rgb.min(axis=1) >= WHITE_FLOOR, _WHITE), (rgb.max(axis=1) <= SAME_RGB, _BLACK)):
-        limits[end] = limit
+    limits[rgb.min(axis=1) >= WHITE_FLOOR], limits[rgb.max(axis=1) <= SAME_RGB] = _WHITE, _BLACK
     colour = distinct_rgb(rgb)[1]
     for index in np.flatnonzero(np.isfinite(limits[:, 0]) & (np.bincount(colour)[colour] > 1)):
         others = trusted & (colour == colour[index]) & (np.arange(len(rgb)) != index)

@@ -9,6 +9,7 @@ from lattreg_cli.color import delta_e76
 from lattreg_cli.findings import Finding
 from lattreg_cli.measurements.patches import Patches
 from lattreg_cli.screening.places import in_file, run_name
+from lattreg_cli.screening.review import is_small
 from lattreg_cli.screening.sifting import Sifting
 from lattreg_cli.screening.slips import LONGEST_STRIP, Kind, Slip
 
@@ -60,23 +61,29 @@ class Screening:
     repairs: tuple[Repair, ...]
     outliers: tuple[Outlier, ...]
     kept: tuple[int, ...]  # where each of `patches` was among those that were screened
+    source: tuple[int, ...]  # for each patch that was screened, the row that holds its reading
 
     @classmethod
     def of(cls, sifting: Sifting) -> "Screening":
         kept = np.flatnonzero(sifting.trusted)
         repairs = sorted((_repair(sifting, slip) for slip in sifting.ordering.slips), key=lambda each: each.indices)
         outliers = tuple(_outlier(sifting, int(index)) for index in np.flatnonzero(sifting.bad))
-        return cls(sifting.patches.take(kept), tuple(repairs), outliers, tuple(kept.tolist()))
+        source = tuple(sifting.ordering.source.tolist())
+        return cls(sifting.patches.take(kept), tuple(repairs), outliers, tuple(kept.tolist()), source)
 
 
-def screen_readings(patches: Patches) -> Screening:
+def screen_readings(patches: Patches, is_test: bool = False) -> Screening:
     """Repair slips and leave out bad readings. The patches must have passed `check_coverage`.
 
-    Raises InputError where the readings do not belong to the chart.
+    Raises InputError where the readings do not belong to the chart. A test print may have any number of bad
+    readings, since it may really be that uneven.
     """
-    sifting = Sifting.of(patches).reviewed_if_small().without_bad_runs()
+    sifting = Sifting.of(patches).without_bad_runs()
     sifting.check_like_a_printer()
-    sifting.check_enough_left()
+    if is_small(patches.rgb):
+        sifting = sifting.reviewed()
+    if not is_test:
+        sifting.check_enough_left()
     return Screening.of(sifting)
 
 
@@ -111,7 +118,10 @@ def _outlier(sifting: Sifting, index: int) -> Outlier:
 
 
 def _estimate_note(sifting: Sifting, index: int) -> str:
-    for name, end in (("paper white", sifting.patches.is_white), ("black", ~sifting.patches.rgb.any(axis=1))):
+    for name, end in (
+        ("paper white", sifting.patches.is_white),
+        ("black", np.equal(sifting.patches.rgb.max(axis=1), 0)),
+    ):
         if end[index] and not (end & sifting.trusted).any():
             return f", so {name} is only an estimate until it is measured again"
     return ""

@@ -10,6 +10,7 @@ from lattreg_cli.color import delta_e76
 from lattreg_cli.errors import InputError
 from lattreg_cli.measurements.patches import Patches
 from lattreg_cli.model.base import Base
+from lattreg_cli.model.printer import PrinterModel
 from lattreg_cli.profiling.coverage import spans_cube
 from lattreg_cli.screening.belonging import is_jumbled, is_out_of_step, unlike_a_printer
 from lattreg_cli.screening.disorder import undo_disorder
@@ -17,7 +18,7 @@ from lattreg_cli.screening.neighbours import Predictor
 from lattreg_cli.screening.outliers import find_consensus
 from lattreg_cli.screening.places import listing
 from lattreg_cli.screening.repair import Ordering, undo_slips
-from lattreg_cli.screening.review import Fit, is_small, review
+from lattreg_cli.screening.review import Fit, review
 from lattreg_cli.screening.rough import FEW_PATCHES, rough_fit
 from lattreg_cli.screening.slips import Route, clusters, routes
 
@@ -31,16 +32,17 @@ _REMEDY = "check that the RGB values are those of the chart that was printed, an
 @dataclass(frozen=True)
 class Sifting:
     patches: Patches  # all that were read, each with its own reading
+    bases: Sequence[Base]
     routes: list[Route]
     ordering: Ordering
     trusted: Mask
     expected: Array  # (n, 3) Lab, as the other patches predict it
     predictor: Predictor  # from about the trusted readings
     doubted: Mask  # left out for lying in a run of bad readings
-    fit: Fit | None = None  # of the trusted readings, once there is one
+    _fit: Fit | None = None
 
     @classmethod
-    def of(cls, patches: Patches) -> "Sifting":
+    def of(cls, patches: Patches, bases: Sequence[Base] = ()) -> "Sifting":
         """Undo the slips, and take a first view of the readings. Raises InputError if they are in no order at all."""
         rgb, orders = patches.rgb, routes(patches)
         ordering = Ordering.as_read(len(patches)).undoing(undo_disorder(rgb, patches.lab, orders))
@@ -54,7 +56,7 @@ class Sifting:
         else:
             ordering, consensus = undo_slips(rgb, patches.lab, orders, ordering)
             view = consensus.trusted, consensus.expected, consensus.predictor
-        return cls(patches.reordered(ordering.source), orders, ordering, *view, nobody)
+        return cls(patches.reordered(ordering.source), bases, orders, ordering, *view, nobody)
 
     @property
     def bad(self) -> Mask:
@@ -64,19 +66,30 @@ class Sifting:
         """The chart with other Lab values, all of which are judged afresh."""
         trusted, expected, predictor = _first_view(self.patches.rgb, lab, self.ordering.present & ~self.doubted)
         patches = self.patches.corrected(lab)
-        return replace(self, patches=patches, trusted=trusted, expected=expected, predictor=predictor, fit=None)
+        return replace(self, patches=patches, trusted=trusted, expected=expected, predictor=predictor, _fit=None)
 
-    def fitted(self, bases: Sequence[Base]) -> Fit:
-        return self.fit or Fit.of(self.patches.rgb, self.patches.lab, self.trusted, bases)
+    def only(self, kept: Mask) -> "Sifting":
+        """The chart as if the other patches had not been read."""
+        ordering = replace(self.ordering, present=self.ordering.present & kept)
+        return replace(self, ordering=ordering).corrected(self.patches.lab)
 
-    def reviewed(self, bases: Sequence[Base]) -> "Sifting":
+    def fitted(self) -> "Sifting":
+        """With a printer model of the trusted readings, if it has none yet."""
+        return replace(self, _fit=self.fit)
+
+    @property
+    def fit(self) -> Fit:
+        return self._fit or Fit.of(self.patches.rgb, self.patches.lab, self.trusted, self.bases)
+
+    @property
+    def model(self) -> PrinterModel:
+        return self.fit.model
+
+    def reviewed(self) -> "Sifting":
         """With the printer model's opinion of the readings that the neighbours cannot judge."""
         present = self.ordering.present & ~self.doubted
-        fit = review(self.patches.rgb, self.patches.lab, present, self.fitted(bases), bases)
-        return replace(self, trusted=fit.trusted, expected=fit.expected, fit=fit)
-
-    def reviewed_if_small(self) -> "Sifting":
-        return self.reviewed(()) if is_small(self.patches.rgb) else self
+        fit = review(self.patches.rgb, self.patches.lab, present, self.fit, self.bases)
+        return replace(self, trusted=fit.trusted, expected=fit.expected, _fit=fit)
 
     def without_bad_runs(self) -> "Sifting":
         """Without the readings among a run of bad ones, such as a strip read twice. They fit only by chance."""

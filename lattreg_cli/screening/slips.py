@@ -31,6 +31,7 @@ class Route:
     patches: Indices
     breaks: frozenset[int] = frozenset()  # where in `patches` each strip starts, and the end of the last
     longest: int = LONGEST_STRIP
+    is_across: bool = False  # it crosses the strips, instead of following them
 
 
 @dataclass(frozen=True)
@@ -125,7 +126,7 @@ def routes(patches: Patches) -> list[Route]:
             starts = np.flatnonzero((np.diff(line[order]) != 0) | (np.diff(page[order]) != 0)) + 1
             breaks = [0, *starts.tolist(), len(order)]
             longest = int(np.clip(np.diff(breaks).max(), LONGEST_STRIP, 4 * LONGEST_STRIP))
-            found.append(Route(located[order], frozenset(breaks), longest))
+            found.append(Route(located[order], frozenset(breaks), longest, line is position))
     found.append(Route(rows))
     if not len(located) and all(name.isdecimal() and len(name) < 10 for name in patches.ids):
         found.append(Route(np.lexsort((np.array([int(name) for name in patches.ids]), files))))

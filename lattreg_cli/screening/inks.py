@@ -1,0 +1,96 @@
+"""Signs of too little ink, or too much."""
+
+import numpy as np
+
+from lattreg_cli.arrays import Array
+from lattreg_cli.color import delta_e76
+from lattreg_cli.findings import Finding
+from lattreg_cli.screening.effects import INKS, Printer, colour_fields, ink_behind, with_less_ink
+from lattreg_cli.screening.typical import typical_lab
+
+_SOLIDS = 1 - np.eye(3)
+_PALEST_SOLIDS = np.array([47.0, 57.0, 79.0])  # the least chroma of cyan, magenta and yellow on real printers
+_PALE, _MISSING = 0.75, 0.5  # as shares of that
+_CAST, _GROSS_CAST = 12.0, 28.0  # the chroma of grays: real printers reach 10, and an ink a quarter weak gives 13 to 20
+_PALE_BLACK, _MISSING_BLACK = 42.0, 55.0  # L*; plain paper reaches 35
+_WEAK, _GROSSLY_WEAK = 0.86, 0.55  # as shares of a base's ink; ordinary drift stays above the first
+_STRENGTHS = np.linspace(0, 1, 51)
+_MOST_LEFT = 0.55  # the share of the difference from a base that may be left, once a weak ink is allowed for
+_MOST_PATCHES = 300
+NOZZLE_REMEDY = "Print a nozzle check, clean the head or replace the cartridge, and print the chart again."
+
+_GRAYS = np.linspace(0, 1, 65)
+_REVERSAL = 3.0  # L* by which black may be lighter than the darkest patch; real printers reach 2
+_VISIBLE = 2.0  # L*
+# The share of the gray ramp that may be flat. Toner, whose black is lighter than this L*, stays flat for longer.
+_FLAT, _FLAT_TONER, _TONER_BLACK = 0.14, 0.28, 19.0
+_FEWEST_FOR_FLATNESS = 100  # patches
+
+
+def weak_ink(printer: Printer) -> Finding | None:
+    """Judged by the solid inks and the grays alone. `printer` gives media-relative Lab."""
+    solids = np.hypot(*printer(_SOLIDS)[:, 1:].T)
+    if (pale := solids < _PALE * _PALEST_SOLIDS).any():
+        names = " and ".join(name for name, is_pale in zip(INKS, pale, strict=True) if is_pale)
+        worst = int(np.argmin(solids / _PALEST_SOLIDS))
+        seen = f"Solid {INKS[worst]} has a chroma of {solids[worst]:.0f}, where printers give {_PALEST_SOLIDS[worst]:.0f} or more."
+        is_gross = solids[worst] < _MISSING * _PALEST_SOLIDS[worst] or _cast(printer)[1] > _GROSS_CAST
+        return _weak(names, seen, is_gross)
+    ink, chroma = _cast(printer)
+    if chroma > _CAST:
+        return _weak(
+            ink, f"Grays print with a strong cast (chroma {chroma:.0f}), for lack of {ink}.", chroma > _GROSS_CAST
+        )
+    black = printer(np.zeros((1, 3)))[0, 0]
+    if black > _PALE_BLACK:
+        return _weak("black", f"Black prints as a gray of L* {black:.0f}.", black > _MISSING_BLACK)
+    return None
+
+
+def _cast(printer: Printer) -> tuple[str, float]:
+    """The ink that the most tinted gray lacks, and that gray's chroma."""
+    tints = printer(_GRAYS[:, None] * np.ones(3))[:, 1:]
+    tint, inks = tints[np.hypot(*tints.T).argmax()], typical_lab(_SOLIDS)[:, 1:]
+    return INKS[int(np.argmin(inks @ tint / np.hypot(*inks.T)))], float(np.hypot(*tint))
+
+
+def weaker_than(base: Printer, name: str, rgb: Array, lab: Array, limit: float = _WEAK) -> Finding | None:
+    """A weak ink, if that is nearly all that sets the readings apart from a base. Both are media-relative."""
+    step = 1 + len(rgb) // _MOST_PATCHES
+    rgb, lab = rgb[::step], lab[::step]
+    behind = ink_behind(lab - base(rgb), colour_fields(rgb, base))
+    if not behind or not behind[1]:
+        return None
+    weakened = np.vstack([with_less_ink(rgb, INKS.index(behind[0]), strength) for strength in _STRENGTHS])
+    errors = delta_e76(base(weakened).reshape(len(_STRENGTHS), -1, 3), lab).mean(axis=1)
+    strength = _STRENGTHS[errors.argmin()]
+    if strength > limit or errors.min() > _MOST_LEFT * errors[-1]:
+        return None
+    seen = f"{behind[0].capitalize()} prints at about {strength:.0%} of its strength in {name}."
+    return _weak(behind[0], seen, strength < _GROSSLY_WEAK)
+
+
+def _weak(names: str, seen: str, is_gross: bool) -> Finding:
+    cause = (
+        f"The {names} ink is {'missing or nearly so' if is_gross else 'probably weak'}, as when nozzles are clogged."
+    )
+    return Finding("weak-ink", "fatal" if is_gross else "warning", seen, cause, NOZZLE_REMEDY)
+
+
+def over_inked(printer: Printer, rgb: Array, lab: Array) -> Finding | None:
+    """Shadows that reverse or flatten. `printer` and the readings are media-relative."""
+    ramp = printer(_GRAYS[:, None] * np.ones(3))[:, 0]
+    darkest = np.maximum(printer(rgb)[:, 0], lab[:, 0]).min()  # by both the model and a reading
+    flat = _GRAYS[np.flatnonzero(ramp < ramp.min() + _VISIBLE)[-1]]
+    if ramp[0] - darkest > _REVERSAL:
+        seen = f"The shadows reverse: full ink prints {ramp[0] - darkest:.0f} L* lighter than less ink does."
+    elif len(rgb) >= _FEWEST_FOR_FLATNESS and flat > (_FLAT_TONER if ramp.min() > _TONER_BLACK else _FLAT):
+        seen = f"The shadows are flat: grays from RGB 0 to {255 * flat:.0f} all print alike."
+    else:
+        return None
+    return too_much_ink(seen)
+
+
+def too_much_ink(seen: str) -> Finding:
+    remedy = "Check the driver's media setting: choose one for this paper, or one that lays down less ink."
+    return Finding("over-inked", "warning", seen, "The paper gets more ink than it can hold.", remedy)

@@ -1,0 +1,116 @@
+"""Whether a chart was printed with colour management on.
+
+Such a print shows the colours that its RGB values have in a working space, and not the printer's own inks. Through a
+good profile, the moderate colours match that space closely. Through any profile, the cyans have that space's greenish
+hue, where cyan ink is some 30° bluer.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from lattreg_cli.arrays import Array
+from lattreg_cli.color import delta_e76, lift_black, to_relative
+from lattreg_cli.cube import quasi_random_rgb
+from lattreg_cli.findings import Finding
+from lattreg_cli.measurements.patches import Patches
+from lattreg_cli.model.base import Base
+from lattreg_cli.screening.places import in_file, run_name
+from lattreg_cli.screening.unevenness import Effect
+from lattreg_cli.transform.cms import to_lab
+from lattreg_cli.transform.spaces import RGB_SPACES, built_in
+
+_MODERATE_CHROMA, _MODERATE_LIGHTNESS = 40.0, (35.0, 85.0)  # colours that any printer can print
+_FEWEST_MODERATE = 4
+_CYAN_HUES, _CYAN_CHROMA = (170.0, 235.0), 20.0  # in the working space
+_MANAGED_LEAN = 13.0  # degrees towards blue; managed cyans stay under 10, and real inks lean 18 or more
+# Median ΔE76 of the moderate colours from the working space. A driver that imitates one reaches 2.7, and others 3.8.
+_EXACT, _CLOSE, _NEAR, _LOOSE = 1.5, 2.55, 3.0, 8.0
+_CHANCE = 3.0  # ΔE76 by which the median of one patch may come closer by luck; it falls with the root of their number
+_MOST_PATCHES = 2000  # any more add nothing
+_PROFILE_SAMPLES = 300
+_LEAST_CONTRAST = 4.0  # ΔE76 between a managed part of a chart and the rest
+
+
+@dataclass(frozen=True)
+class Likeness:
+    """How like a working space a print is."""
+
+    space: str
+    distance: float  # median ΔE76 of the moderate colours
+    lean: float  # degrees by which the cyans are bluer; infinite if the chart has none
+    luck: float  # how much of the closeness may be chance
+
+    @property
+    def is_clear(self) -> bool:
+        return self.distance + self.luck < (_CLOSE if self.lean < _MANAGED_LEAN else _EXACT)
+
+    @property
+    def is_likely(self) -> bool:
+        return self.is_clear or (
+            self.distance < _LOOSE if self.lean < _MANAGED_LEAN else self.distance + self.luck < _NEAR
+        )
+
+
+def likeness(rgb: Array, lab: Array, paper: Array, black: float) -> Likeness:
+    """To the nearest working space, in any intent. `black` is the media-relative L* of the printer's black."""
+    step = 1 + len(rgb) // _MOST_PATCHES
+    rgb, lab = rgb[::step], lab[::step]
+    relative, best = to_relative(lab, paper), Likeness(RGB_SPACES[0], np.inf, np.inf, 0)
+    for space in RGB_SPACES:
+        wanted = to_lab(rgb, built_in(space))
+        chroma, hue = _polar(wanted)
+        moderate = (chroma < _MODERATE_CHROMA) & _within(wanted[:, 0], _MODERATE_LIGHTNESS)
+        if moderate.sum() < _FEWEST_MODERATE:
+            moderate[
+                np.argsort(np.where(_within(wanted[:, 0], _MODERATE_LIGHTNESS), chroma, np.inf))[:_FEWEST_MODERATE]
+            ] = True
+        intents = ((relative, wanted), (relative, lift_black(wanted, 0, black)), (lab, wanted))
+        distance = min(float(np.median(delta_e76(*pair)[moderate])) for pair in intents)
+        if distance < best.distance:
+            cyan = _within(hue, _CYAN_HUES) & (chroma > _CYAN_CHROMA)
+            lean = float(np.median(np.abs(_polar(relative)[1] - hue)[cyan])) if cyan.any() else np.inf
+            # Every printer's grays are near those of a working space, so they do not count as evidence.
+            colourful = np.sum(moderate & (chroma > _CYAN_CHROMA / 2))
+            best = Likeness(space, distance, lean, _CHANCE / np.sqrt(max(colourful, 1)))
+    return best
+
+
+def profile_likeness(base: Base) -> Likeness:
+    rgb = quasi_random_rgb(_PROFILE_SAMPLES)
+    return likeness(rgb, base.predict(rgb), base.paper, float(base.relative(np.zeros((1, 3)))[0, 0]))
+
+
+def managed_part(patches: Patches, effect: Effect, paper: Array, black: float) -> Finding | None:
+    """The finding, if colour management is what sets this stretch and the rest of the chart apart."""
+    if effect.stretch.slope or effect.size < _LEAST_CONTRAST:
+        return None
+    sides = [effect.stretch.runs(inside) for inside in (True, False)]
+    likes = [likeness(patches.rgb[rows], patches.lab[rows], paper, black) for rows in map(np.concatenate, sides)]
+    side = int(likes[1].distance < likes[0].distance)
+    if not likes[side].is_likely or likes[1 - side].is_likely:
+        return None
+    indices = tuple(np.concatenate(sides[side]).tolist())
+    place = " and ".join(run_name(patches, run.tolist()) for run in sides[side])
+    return managed_finding(likes[side], True, in_file(patches, indices[0], place), indices)
+
+
+def managed_finding(like: Likeness, is_sure: bool, place: str = "", indices: tuple[int, ...] = ()) -> Finding:
+    """`place` names the part of the chart that was managed, if it was not all of it."""
+    subject = f"{place} print unlike the rest of the chart, and" if place else "The chart's colours"
+    seen = f"{subject} are those of {like.space} (to {like.distance:.1f} ΔE), not those of the printer's inks."
+    remedy = "Print the chart again with colour management off in both the program and the driver."
+    if is_sure:
+        cause = f"{'That part' if place else 'It'} was printed with colour management on."
+        return Finding("colour-managed", "fatal", seen, cause, remedy, indices)
+    cause = "Either it was printed with colour management on, or the driver imitates that space by itself."
+    remedy = "Check that colour management was off in both the program and the driver, and if not, print it again."
+    return Finding("colour-managed", "warning", seen, cause, remedy, indices)
+
+
+def _polar(lab: Array) -> tuple[Array, Array]:
+    return np.hypot(lab[:, 1], lab[:, 2]), np.degrees(np.arctan2(lab[:, 2], lab[:, 1])) % 360
+
+
+def _within(values: Array, limits: tuple[float, float]) -> np.ndarray:
+    return (values > limits[0]) & (values < limits[1])

@@ -1,0 +1,215 @@
+"""Finding the stretches of a chart whose colours are all off in one way, and estimating by how much.
+
+Patches lie on the page in no order of colour, so whatever their errors have in common along a stretch is the doing of
+the print or the instrument. Where they are in order, the estimate allows for what the neighbours hide.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+
+from lattreg_cli.arrays import Array, Mask
+from lattreg_cli.screening.effects import MAIN_FIELDS, Estimate, estimate, misfit
+from lattreg_cli.screening.neighbours import MEDIAN_SCORE
+from lattreg_cli.screening.stretches import Stretch
+
+# An effect counts past a mean ΔE76, and past a multiple of the patches' median error. Sound prints reach 1.7 and 1.6
+# times over a strip or two, and 0.9 and 1.3 times over more than this share of the chart.
+_LEAST_IF_SHORT, _LEAST_IF_LONG, _SHORT = (2.0, 2.0), (1.3, 1.5), 0.12
+_ALWAYS_AN_EFFECT = 5.0  # ΔE76
+_LEAST_DRIFT = 1.0  # ΔE76 between files
+_SEEN_IN_A_SCAN = 0.5  # the share of an effect that the scan sees, at least
+_LEAST_EVIDENCE, _LEAST_PROMISE = 30.0, 8.0  # log Bayes factors: to be believed, and to be looked at closely
+_MARKED_BONUS, _FILE_BONUS = 5.0, 15.0  # log prior odds
+_SCAN_SIZE = 1.5  # ΔE: the prior's spread for each field in the first scan
+_SCAN_CLIP = 4.0  # standard scores; a misread counts for no more than this
+_LEAST_SPREAD = 0.1  # ΔE a channel
+_MOST_EFFECTS = 8
+_MOST_LEFT = 0.6  # an effect must cut its patches' median error to this share, unless it then is as usual
+
+
+@dataclass(frozen=True)
+class Effect:
+    stretch: Stretch
+    shapes: Array  # (n, k), from the stretch
+    changes: Array  # (n, 3, k): the change in each patch's Lab for each shape, at a level of 1
+    evidence: float = 0
+    leftover: float = 0  # the median ΔE76 that is still unexplained in the stretch, beyond what is usual
+
+    @property
+    def full(self) -> Array:
+        """(n, 3): the change that each patch would have where the effect is strongest."""
+        return self.changes.sum(axis=2)
+
+    @property
+    def size(self) -> float:
+        return float(np.linalg.norm(self.full[self.stretch.patches], axis=1).mean())
+
+    def relative_to(self, levels: Array | float) -> Array:
+        """(n, 3): each patch's change, counted from the given levels of the shapes."""
+        return np.einsum("nck,nk->nc", self.changes, self.shapes - levels)
+
+
+@dataclass(frozen=True)
+class Residuals:
+    values: Array  # (n, 3): each reading less what was expected of it
+    spread: Array  # (n,): their standard deviations, up to a common factor
+    present: Mask
+    fields: Array  # (n, 3, k), from `colour_fields`
+    # What (n, m) changes to the readings would do to the residuals, in which neighbours' changes partly cancel.
+    response: Callable[[Array], Array] = lambda changes: changes
+
+    def design(self, shapes: Array) -> Array:
+        changes = shapes[:, None, :, None] * self.fields[:, :, None]
+        seen = self.response(changes.reshape(len(shapes), -1)) * self.present[:, None]
+        return seen.reshape(len(shapes), 3, -1)
+
+    def scaled_spread(self, remainder: Array) -> Array:
+        factor = np.median((np.linalg.norm(remainder, axis=1) / self.spread)[self.present]) / MEDIAN_SCORE
+        return np.maximum(factor * self.spread, _LEAST_SPREAD)
+
+
+def find_effects(residuals: Residuals, stretches: list[Stretch], lenience: float = 1) -> list[Effect]:
+    """The clear effects, strongest first. `lenience` scales the size that they must have."""
+    count = len(residuals.values)
+    search = _Search(residuals, stretches, lenience)
+    found: list[tuple[Stretch, float]] = []
+    while stretches and len(found) < _MOST_EFFECTS and (best := search.take_best()):
+        found.append(best)
+    if not found:
+        return []
+    shapes = [stretch.shapes(count) for stretch, _ in found]
+    values = residuals.values * residuals.present[:, None]
+    joint = estimate(residuals.design(np.hstack([np.ones((count, 1)), *shapes])), values, search.spread)
+    changes = residuals.fields @ joint.amounts.reshape(-1, residuals.fields.shape[2])[1:].T
+    parts = np.split(changes, np.cumsum([each.shape[1] for each in shapes])[:-1], axis=2)
+    errors = np.linalg.norm(joint.remainder, axis=1)
+    effects = [
+        Effect(stretch, shape, part, evidence, _excess(errors, stretch))
+        for (stretch, evidence), shape, part in zip(found, shapes, parts, strict=True)
+    ]
+    return [
+        effect for effect in effects if effect.size >= search.least_size(effect.stretch, search.noise(joint.remainder))
+    ]
+
+
+def _excess(errors: Array, stretch: Stretch) -> float:
+    if stretch.slope:
+        return 0.0
+    return float(abs(np.median(errors[stretch.patches]) - np.median(np.delete(errors, stretch.patches))))
+
+
+class _Search:
+    def __init__(self, residuals: Residuals, stretches: list[Stretch], lenience: float) -> None:
+        self.residuals, self.stretches, self.count = residuals, stretches, len(residuals.values)
+        self.lenience = lenience
+        self.remainder = residuals.values * residuals.present[:, None]
+        self.spread = residuals.scaled_spread(self.remainder)
+
+    @cached_property
+    def everywhere(self) -> Array:
+        return self.residuals.design(np.ones((self.count, 1)))
+
+    def least_size(self, stretch: Stretch, noise: float) -> float:
+        size, multiple = _LEAST_IF_SHORT if stretch.stop - stretch.start < _SHORT * self.count else _LEAST_IF_LONG
+        return self.lenience * (
+            _LEAST_DRIFT if stretch.is_file else min(max(size, multiple * noise), _ALWAYS_AN_EFFECT)
+        )
+
+    def noise(self, remainder: Array) -> float:
+        return float(np.median(np.linalg.norm(remainder[self.residuals.present], axis=1)))
+
+    def take_best(self) -> tuple[Stretch, float] | None:
+        """The stretch with the most evidence, if it has enough, whose effect is then taken out of the remainder."""
+        leaders = self._leaders()
+        if not leaders:
+            return None
+        before = estimate(self.everywhere, self.remainder, self.spread)
+        trials = [self._settle(stretch) for stretch in leaders]
+        for stretch, after in sorted(trials, key=lambda trial: -trial[1].evidence - _bonus(trial[0])):
+            evidence = after.evidence - before.evidence
+            if evidence + _bonus(stretch) > _LEAST_EVIDENCE and self._explains(stretch, before, after):
+                self.remainder, self.spread = after.remainder, self.residuals.scaled_spread(after.remainder)
+                return stretch, evidence
+        return None
+
+    def _leaders(self) -> list[Stretch]:
+        """The most promising stretch of each kind: any run, a slope, a strip or page, and a file."""
+        promise, sizes = self._scan(self.remainder)
+        noise = self.noise(self.remainder)
+        leaders: dict[tuple[bool, ...], Stretch] = {}
+        for at in np.argsort(-promise)[: np.sum(promise > _LEAST_PROMISE)]:
+            stretch = self.stretches[at]
+            if sizes[at] > _SEEN_IN_A_SCAN * self.least_size(stretch, noise):
+                leaders.setdefault((bool(stretch.slope), stretch.is_marked, stretch.is_file), stretch)
+        return list(leaders.values())
+
+    def _scan(self, remainder: Array) -> tuple[Array, Array]:
+        """Roughly the evidence for every stretch at once, and the size of its effect, from sums over its patches."""
+        starts = np.cumsum([0, *(each.stop - each.start for each in self.stretches)])
+        patches, levels = (
+            np.concatenate([getattr(each, name) for each in self.stretches]) for name in ("patches", "levels")
+        )
+        shapes = sparse.csr_array((levels, patches, starts), shape=(len(self.stretches), self.count))
+        fields = self.residuals.fields[:, :, MAIN_FIELDS] * (self.residuals.present / self.spread)[:, None, None]
+        scores = remainder / np.maximum(self.spread, np.linalg.norm(remainder, axis=1) / _SCAN_CLIP)[:, None]
+        pulls, weights = (
+            np.einsum("nck,nc->nk", fields, scores),
+            (fields.transpose(0, 2, 1) @ fields).reshape(self.count, -1),
+        )
+        # What the whole chart shares is no unevenness, so each shape counts less its mean.
+        mean = shapes.mean(axis=1)[:, None]
+        pull = shapes @ pulls - mean * pulls.sum(axis=0)
+        weight = shapes.power(2) @ weights - 2 * mean * (shapes @ weights) + mean**2 * weights.sum(axis=0)
+        precision = _SCAN_SIZE**2 * weight.reshape(-1, len(MAIN_FIELDS), len(MAIN_FIELDS)) + np.eye(len(MAIN_FIELDS))
+        amounts = _SCAN_SIZE**2 * np.linalg.solve(precision, pull[:, :, None])[:, :, 0]
+        plain = self.residuals.fields[:, :, MAIN_FIELDS].reshape(-1, len(MAIN_FIELDS))
+        sizes = np.sqrt((amounts @ (plain.T @ plain) * amounts).sum(axis=1) / self.count)
+        return ((pull * amounts).sum(axis=1) - np.linalg.slogdet(precision)[1]) / 2, sizes
+
+    def _estimate(self, stretch: Stretch) -> Estimate:
+        design = np.concatenate([self.everywhere, self.residuals.design(stretch.shapes(self.count))], axis=2)
+        return estimate(design, self.remainder, self.spread)
+
+    def _settle(self, stretch: Stretch) -> tuple[Stretch, Estimate]:
+        """The stretch with its ends where they suit the residuals best, and its estimate."""
+        fit = self._estimate(stretch)
+        if stretch.slope or stretch.is_file:
+            return stretch, fit
+        for _ in range(3):
+            moved = self._best_ends(stretch, fit)
+            if moved == stretch:
+                break
+            stretch, fit = moved, self._estimate(moved)
+        return stretch, fit
+
+    def _best_ends(self, stretch: Stretch, fit: Estimate) -> Stretch:
+        shared, own = np.split(fit.amounts, 2)
+        remainder, change = self.remainder - self.everywhere @ shared, self.residuals.fields @ own
+
+        def cost(other: Stretch) -> float:
+            seen = self.residuals.response(other.shapes(self.count) * change) * self.residuals.present[:, None]
+            return misfit(remainder - seen, self.spread) - _bonus(other)
+
+        while (best := min([stretch, stretch.snapped(), *stretch.variations()], key=cost)) != stretch:
+            stretch = best
+        return stretch
+
+    def _explains(self, stretch: Stretch, before: Estimate, after: Estimate) -> bool:
+        """Whether the effect is worth naming, and is more than the mean of some unrelated misreads."""
+        change = self.residuals.fields @ after.amounts.reshape(-1, self.residuals.fields.shape[2])[1:].sum(axis=0)
+        was, left = (
+            np.median((np.linalg.norm(fit.remainder, axis=1) / self.spread)[stretch.patches]) for fit in (before, after)
+        )
+        size = np.linalg.norm(change[stretch.patches], axis=1).mean()
+        return bool(
+            size >= self.least_size(stretch, self.noise(after.remainder))
+            and left < max(_MOST_LEFT * was, 2 * MEDIAN_SCORE)
+        )
+
+
+def _bonus(stretch: Stretch) -> float:
+    return _FILE_BONUS if stretch.is_file else _MARKED_BONUS * stretch.is_marked
