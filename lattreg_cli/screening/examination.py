@@ -75,7 +75,7 @@ def _whole_print(sifting: Sifting, alike: Sequence[Base]) -> list[Finding]:
     nearest = min(sifting.bases, key=lambda base: np.median(delta_e76(base.relative(rgb), relative)), default=None)
     if nearest and not (weak and weak.severity == "fatal"):
         weak = weaker_than(nearest.relative, nearest.name, rgb, relative) or weak
-    found = weak or over_inked(model.relative, rgb, relative)
+    found = weak or over_inked(model.relative, rgb, relative, float(np.mean(np.abs(lab - model.held_out)[:, 0])))
     return [found] if found else []
 
 

@@ -20,7 +20,7 @@ _MOST_PATCHES = 300
 NOZZLE_REMEDY = "Print a nozzle check, clean the head or replace the cartridge, and print the chart again."
 
 _GRAYS = np.linspace(0, 1, 65)
-_REVERSAL = 3.0  # L* by which black may be lighter than the darkest patch; real printers reach 2
+_REVERSAL = 2.5  # L* by which black may be lighter than the darkest patch, beyond noise
 _VISIBLE = 2.0  # L*
 # The share of the gray ramp that may be flat. Toner, whose black is lighter than this L*, stays flat for longer.
 _FLAT, _FLAT_TONER, _TONER_BLACK = 0.14, 0.28, 19.0
@@ -33,7 +33,8 @@ def weak_ink(printer: Printer) -> Finding | None:
     if (pale := solids < _PALE * _PALEST_SOLIDS).any():
         names = " and ".join(name for name, is_pale in zip(INKS, pale, strict=True) if is_pale)
         worst = int(np.argmin(solids / _PALEST_SOLIDS))
-        seen = f"Solid {INKS[worst]} has a chroma of {solids[worst]:.0f}, where printers give {_PALEST_SOLIDS[worst]:.0f} or more."
+        usual = f"printers give {_PALEST_SOLIDS[worst]:.0f} or more"
+        seen = f"Solid {INKS[worst]} has a chroma of {solids[worst]:.0f}, where {usual}."
         is_gross = solids[worst] < _MISSING * _PALEST_SOLIDS[worst] or _cast(printer)[1] > _GROSS_CAST
         return _weak(names, seen, is_gross)
     ink, chroma = _cast(printer)
@@ -77,12 +78,12 @@ def _weak(names: str, seen: str, is_gross: bool) -> Finding:
     return Finding("weak-ink", "fatal" if is_gross else "warning", seen, cause, NOZZLE_REMEDY)
 
 
-def over_inked(printer: Printer, rgb: Array, lab: Array) -> Finding | None:
-    """Shadows that reverse or flatten. `printer` and the readings are media-relative."""
+def over_inked(printer: Printer, rgb: Array, lab: Array, noise: float) -> Finding | None:
+    """Shadows that reverse or flatten. `printer` and the readings are media-relative, and L* errs by `noise`."""
     ramp = printer(_GRAYS[:, None] * np.ones(3))[:, 0]
     darkest = np.maximum(printer(rgb)[:, 0], lab[:, 0]).min()  # by both the model and a reading
     flat = _GRAYS[np.flatnonzero(ramp < ramp.min() + _VISIBLE)[-1]]
-    if ramp[0] - darkest > _REVERSAL:
+    if ramp[0] - darkest > _REVERSAL + noise:
         seen = f"The shadows reverse: full ink prints {ramp[0] - darkest:.0f} L* lighter than less ink does."
     elif len(rgb) >= _FEWEST_FOR_FLATNESS and flat > (_FLAT_TONER if ramp.min() > _TONER_BLACK else _FLAT):
         seen = f"The shadows are flat: grays from RGB 0 to {255 * flat:.0f} all print alike."

@@ -87,7 +87,7 @@ def review(rgb: Array, lab: Array, present: Mask, fit: Fit, bases: Sequence[Base
 
 def _limits(rgb: Array, lab: Array, trusted: Mask) -> tuple[Array, Array]:
     """For each reading, the ΔE76 and the standard score past which it is misread; infinite if it is beyond doubt."""
-    limits = np.where((np.minimum(rgb, 1 - rgb) < ON_FACE).any(axis=1)[:, None], _ON_A_FACE, _INSIDE)
+    limits = np.where(np.minimum(rgb, 1 - rgb).min(axis=1, keepdims=True) < ON_FACE, _ON_A_FACE, _INSIDE)
     if not is_small(rgb):
         limits[:] = np.inf
     limits[rgb.min(axis=1) >= WHITE_FLOOR], limits[rgb.max(axis=1) <= SAME_RGB] = _WHITE, _BLACK
