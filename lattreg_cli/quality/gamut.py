@@ -2,10 +2,15 @@
 
 import numpy as np
 
-from lattreg_cli.arrays import Array
+from lattreg_cli.arrays import Array, Indices, Mask
 from lattreg_cli.cube import cube_surface
 from lattreg_cli.icc.container import Profile
 from lattreg_cli.transform.cms import to_lab
+
+# The grid on which gamuts are overlapped. Its odd start keeps its columns off the edges that triangles share.
+_CELL = 2.0  # Lab units
+_FIRST_CELL = np.array([-1.0, -141.0137, -141.0291])
+_CELLS = (55, 142, 142)
 
 
 def surface(profile: Profile, intent: str) -> Array:
@@ -31,3 +36,38 @@ def gamut_slice(faces: Array, lightness: float) -> Array:
         return points
     a, b = (points - points.mean(axis=0)).T
     return points[np.argsort(np.arctan2(b, a))]
+
+
+def gamut_cells(faces: Array) -> Mask:
+    """Which cells of a fixed Lab grid lie within a `surface`, even one that has hollows or folds.
+
+    Going up a column of the grid, the winding number changes by one at each triangle that is crossed.
+    """
+    nodes = (faces - _FIRST_CELL) / _CELL
+    corner, right, diagonal, left = nodes[:, :-1, :-1], nodes[:, 1:, :-1], nodes[:, 1:, 1:], nodes[:, :-1, 1:]
+    triangles = np.array([[corner, corner], [right, diagonal], [diagonal, left]]).reshape(3, -1, 3)
+    owner, columns = _columns_near(triangles[..., 1:])
+    heights, (a, b) = triangles[:, owner, 0], np.moveaxis(triangles[:, owner, 1:] - columns, -1, 0)
+    weights = a[[1, 2, 0]] * b[[2, 0, 1]] - a[[2, 0, 1]] * b[[1, 2, 0]]  # barycentric, times twice the signed area
+    crossed = (weights > 0).all(axis=0) | (weights < 0).all(axis=0)
+    weights, heights = weights[:, crossed], heights[:, crossed]
+    area = weights.sum(axis=0)
+    above = np.ceil((weights * heights).sum(axis=0) / area).clip(0, _CELLS[0] - 1).astype(int)
+    changes = np.zeros(_CELLS, np.int8)
+    np.add.at(changes, (above, *columns[crossed].T), np.sign(area).astype(np.int8))
+    return changes.cumsum(axis=0, dtype=np.int8) != 0
+
+
+def _columns_near(triangles: Array) -> tuple[Indices, Indices]:
+    """Every column in the bounding box of each of (3, n, 2) triangles: the triangle's index, and the column's two."""
+    first, stop = (np.ceil(end).clip(0, _CELLS[1]).astype(int) for end in (triangles.min(0), triangles.max(0)))
+    sides = stop - first
+    counts = sides.prod(axis=1)
+    owner = np.repeat(np.arange(len(counts)), counts)
+    within = np.arange(len(owner)) - (counts.cumsum() - counts)[owner]
+    return owner, first[owner] + np.column_stack(np.divmod(within, sides[owner, 1]))
+
+
+def covered_share(cells: Mask, cover: Mask) -> float:
+    """The share of one gamut's volume that lies within another."""
+    return np.count_nonzero(cells & cover) / max(np.count_nonzero(cells), 1)
