@@ -1,0 +1,91 @@
+"""Single colours, through a printer profile."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from lattreg_cli.api.arguments import PathLike, ProfileLike, as_list, is_path, one_of, printer_profile, public
+from lattreg_cli.errors import InputError
+from lattreg_cli.inspection.layout import matches_as_text
+from lattreg_cli.inspection.matches import Match, match_colours, match_printer_rgb
+from lattreg_cli.inspection.named_colours import NamedColour, is_typed_colour, read_colours, typed_colour
+from lattreg_cli.transform.cms import INTENTS
+from lattreg_cli.transform.conversion import Conversion
+from lattreg_cli.transform.spaces import SourceLike, source_profile
+
+
+@dataclass(frozen=True, repr=False)
+class Lookup:
+    colours: list[Match]  # in the order given
+    profile: str
+    source: str
+    intent: str
+    bpc: bool
+    reverse: bool
+    notes: tuple[str, ...] = ()
+
+    def as_data(self) -> dict[str, Any]:
+        return vars(self) | {"colours": [vars(match) for match in self.colours]}
+
+    def __repr__(self) -> str:
+        return f"<Lookup: {len(self.colours)} through {self.profile}, {self.intent}>"
+
+    def __str__(self) -> str:
+        how = self.intent + (" with black point compensation" if self.bpc else "")
+        white = "as an instrument reads it" if self.intent == "absolute" else "with the paper as white"
+        return f"{self.profile}, {how}; Lab is {white}\n{matches_as_text(self.colours, self.source)}"
+
+
+@public
+def lookup(
+    colours: PathLike | Iterable[PathLike] | ArrayLike,
+    profile: ProfileLike | None = None,
+    *,
+    source: SourceLike | None = None,
+    intent: str = "relative",
+    bpc: bool = True,
+    reverse: bool = False,
+) -> Lookup:
+    """The printer RGB for each colour, how it will print, and whether it is in gamut.
+
+    A colour is "#c8102e", "rgb:200,16,46", "lab:50,20,-30" or the path of a list of them. An (n, 3) array holds RGB on
+    0-1. RGB is in `source`, which is sRGB by default. With `reverse`, it is the printer's own RGB.
+    """
+    intent, space = one_of("intent", intent, INTENTS), source_profile(source or "sRGB")
+    if space.color_space != "RGB ":
+        raise InputError("is not an RGB space; give the space that the colours' RGB values are in", space.name)
+    named, notes = _named(as_list(colours), reverse)
+    conversion = Conversion(space, printer_profile(profile), intent, bpc and intent != "absolute")
+    matches = (match_printer_rgb if reverse else match_colours)(named, conversion)
+    return Lookup(matches, conversion.printer.name, space.description, intent, conversion.bpc, reverse, tuple(notes))
+
+
+def _named(given: list, wants_rgb: bool) -> tuple[list[NamedColour], list[str]]:
+    if not given:
+        raise InputError("no colour was given; name one, such as '#c8102e'")
+    if not all(map(is_path, given)):
+        return _from_array(given), []
+    colours, notes = [], []
+    for item in given:
+        if isinstance(item, str) and is_typed_colour(item) and not os.path.isfile(item):  # noqa: PTH113 (never raises)
+            colours.append(typed_colour(item))
+        else:
+            listed, remarks = read_colours(Path(item), wants_rgb)
+            colours, notes = colours + listed, notes + remarks
+    return colours, notes
+
+
+def _from_array(given: list) -> list[NamedColour]:
+    problem = "give colours as text, such as 'lab:50,20,-30', as paths, or as an (n, 3) array of RGB on 0-1"
+    try:
+        rgb = np.atleast_2d(np.asarray(given, dtype=float))
+    except (TypeError, ValueError):
+        raise InputError(problem) from None
+    if rgb.shape[1:] != (3,) or not ((rgb >= 0) & (rgb <= 1)).all():
+        raise InputError(problem)
+    return [NamedColour(f"row {row}", "rgb", tuple(values)) for row, values in enumerate(rgb.tolist(), 1)]

@@ -1,0 +1,28 @@
+"""The HTML report of `inspect`."""
+
+from collections.abc import Sequence
+
+from lattreg_cli.icc.container import Profile
+from lattreg_cli.inspection import layout
+from lattreg_cli.inspection.survey import Survey
+from lattreg_cli.outputs import Output
+from lattreg_cli.quality.report.overlay import overlay_of
+from lattreg_cli.quality.report.page import write_page
+
+
+def write_inspection(output: Output, profiles: Sequence[Profile], surveys: Sequence[Survey], image: str | None) -> None:
+    overlay = overlay_of(profiles)
+    names = [shown.name for shown in overlay.profiles]
+    shops = {survey.embedded.settings.shop for survey in surveys if survey.embedded.settings} - {""}
+    write_page(
+        output,
+        "inspection.html",
+        package=__package__,
+        title=surveys[0].description if len(surveys) == 1 else f"{len(surveys)} printer profiles compared",
+        shop=shops.pop() if len(shops) == 1 else "",
+        details=list(zip(names, map(layout.details, surveys), strict=True)),
+        figures=layout.figure_grids(surveys, names),
+        legend=layout.LEGEND,
+        comparisons=layout.comparison_grids(surveys, names, image),
+        overlay=overlay,
+    )
