@@ -7,7 +7,7 @@ from click.core import ParameterSource
 
 import lattreg_cli
 from lattreg_cli.cli.conversion_options import SOURCE_CHOICES, bpc_option, intent_option
-from lattreg_cli.cli.gates import report_option
+from lattreg_cli.cli.gate_options import report_option
 from lattreg_cli.cli.options import PATH, force_option, json_option
 from lattreg_cli.cli.output import say, show_result
 
