@@ -21,12 +21,12 @@ ENVIRONMENT = os.environ | {"PYTHONIOENCODING": "cp1252", "PYTHONPATH": str(Path
 COMMANDS = main.list_commands(click.Context(main))
 RUNS = {
     "apply": "Łódź.tif Żółć.tif -p Łódź.icc",
-    "chart": "--patches 60 -o Kraków-Łódź",
+    "chart": "--patches 64 -o Kraków-Łódź",
     "evaluate": "Łódź.csv -p Łódź.icc",
     "export": "-p Łódź.icc --grid 5",
     "inspect": "Łódź.icc --image Łódź.tif",
     "lookup": "Barwy.csv -p Łódź.icc",
-    "profile": "Łódź.csv --grid 9 -o Żółć.icc",
+    "profile": "Łódź.icc --grid 9 -o Łódź-2.icc",
     "restore": "Łódź.tif",
 }
 
