@@ -25,7 +25,7 @@ class Inspection:
         return {"profiles": [each.as_data() for each in self.profiles], "image": self.image, "report": self.report}
 
     def __str__(self) -> str:
-        return layout.surveys_as_text(self.profiles, self.image and self.image.name)
+        return layout.surveys_as_text(self.profiles, self.image)
 
 
 @public
@@ -58,7 +58,8 @@ def inspect(
     surveys = survey_profiles(papers)
     notes: tuple[str, ...] = ()
     if picture:
-        from lattreg_cli.inspection.pictures import fit_picture, sample_picture
+        from lattreg_cli.imaging.sampling import sample_picture
+        from lattreg_cli.inspection.pictures import fit_picture
 
         sample = sample_picture(picture, space)
         fits, notes = fit_picture(sample, papers, intent, bpc), sample.notes
@@ -66,5 +67,5 @@ def inspect(
     if output:
         from lattreg_cli.inspection.comparison_page import write_inspection
 
-        write_inspection(output, papers, surveys, picture and picture.name)
-    return Inspection(surveys, picture, output and output.path, notes)
+        write_inspection(output, papers, surveys, picture)
+    return Inspection(surveys, picture, output.path if output else None, notes)

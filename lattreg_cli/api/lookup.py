@@ -70,7 +70,8 @@ def _named(given: list, wants_rgb: bool) -> tuple[list[NamedColour], list[str]]:
         raise InputError("no colour was given; name one, such as '#c8102e'")
     if not all(map(is_path, given)):
         return _from_array(given), []
-    colours, notes = [], []
+    colours: list[NamedColour] = []
+    notes: list[str] = []
     for item in given:
         if isinstance(item, str) and is_typed_colour(item) and not os.path.isfile(item):  # noqa: PTH113 (never raises)
             colours.append(typed_colour(item))

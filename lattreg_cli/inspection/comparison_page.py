@@ -1,6 +1,7 @@
 """The HTML report of `inspect`."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 from lattreg_cli.icc.container import Profile
 from lattreg_cli.inspection import layout
@@ -10,7 +11,9 @@ from lattreg_cli.quality.report.overlay import overlay_of
 from lattreg_cli.quality.report.page import write_page
 
 
-def write_inspection(output: Output, profiles: Sequence[Profile], surveys: Sequence[Survey], image: str | None) -> None:
+def write_inspection(
+    output: Output, profiles: Sequence[Profile], surveys: Sequence[Survey], image: Path | None
+) -> None:
     overlay = overlay_of(profiles)
     names = [shown.name for shown in overlay.profiles]
     shops = {survey.embedded.settings.shop for survey in surveys if survey.embedded.settings} - {""}

@@ -4,12 +4,15 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
+
 from lattreg_cli.inspection.matches import Match
 from lattreg_cli.inspection.survey import Survey
 from lattreg_cli.quality.wording import finding_label, format_lab
 from lattreg_cli.spelling import one_line
 
 Rows = list[list[str]]
+_HEADING_LENGTH = 20  # characters, on a terminal
 _SIDE_BY_SIDE = 4  # profiles in one table; more would not fit across a page
 
 
@@ -27,9 +30,9 @@ def figure_rows(survey: Survey) -> dict[str, str]:
 
     return {
         "ICC version": survey.version,
-        "paper white, Lab": format_lab(survey.paper_white),
-        "black, Lab": format_lab(survey.black),
-        "Dmax": f"{survey.dmax:.2f}",
+        "paper white, Lab": format_lab(np.array(survey.paper_white)),
+        "black, Lab": format_lab(np.array(survey.black)),
+        "Dmax": "unknown" if survey.dmax is None else f"{survey.dmax:.2f}",
         "gamut volume": f"{round(survey.gamut_volume, -3):,}",
         "sRGB that prints": f"{survey.srgb_share:.1%}",
         "Adobe RGB that prints": f"{survey.adobe_rgb_share:.1%}",
@@ -73,7 +76,7 @@ def figure_grids(surveys: Sequence[Survey], names: Sequence[str]) -> list[Grid]:
     return grids
 
 
-def comparison_grids(surveys: Sequence[Survey], names: Sequence[str], image: str | None) -> list[Grid]:
+def comparison_grids(surveys: Sequence[Survey], names: Sequence[str], image: Path | None) -> list[Grid]:
     grids = []
     if len(surveys) > 1:
         numbers = [str(number + 1) for number in range(len(surveys))]
@@ -82,23 +85,37 @@ def comparison_grids(surveys: Sequence[Survey], names: Sequence[str], image: str
             + ["-" if column == row else f"{share:.0%}" for column, share in enumerate(survey.covered_by)]
             for row, survey in enumerate(surveys)
         ]
-        grids.append(Grid("How much of each gamut the others cover", [["gamut of", *(f"by {n}" for n in numbers)], *rows]))
+        grids.append(
+            Grid("How much of each gamut the others cover", [["gamut of", *(f"by {n}" for n in numbers)], *rows])
+        )
     fits = [(survey.image, name) for survey, name in zip(surveys, names, strict=True) if survey.image]
-    if fits:
+    if image:
         ranked = sorted(fits, key=lambda entry: entry[0].rank)
         rows = [[name, str(fit.rank), f"{fit.share:.1%}", f"{fit.mean_delta_e:.2f}"] for fit, name in ranked]
-        grids.append(Grid(f"How much of {image} each paper holds", [["", "rank", "in gamut", "mean ΔE76"], *rows]))
+        grids.append(
+            Grid(f"How much of {one_line(image.name)} each paper holds", [["", "rank", "in gamut", "mean ΔE76"], *rows])
+        )
     return grids
 
 
-def surveys_as_text(surveys: Sequence[Survey], image: str | None) -> str:
+def surveys_as_text(surveys: Sequence[Survey], image: Path | None) -> str:
     names = [Path(survey.profile).name for survey in surveys]
     names = names if len(set(names)) == len(names) else [survey.profile for survey in surveys]
-    blocks = [[survey.profile, *_aligned(details(survey), "  ")] for survey in surveys]
-    figures = figure_grids(surveys, names)
+    numbers = [f"{number + 1}. " if len(surveys) > 1 else "" for number in range(len(surveys))]
+    blocks = [
+        [one_line(number + survey.profile), *_aligned(details(survey), "  ")]
+        for number, survey in zip(numbers, surveys, strict=True)
+    ]
+    figures = figure_grids(surveys, [number + _shortened(name) for number, name in zip(numbers, names, strict=True)])
     blocks += [_aligned(grid.rows) if len(surveys) > 1 else _aligned(grid.rows[1:], "  ") for grid in figures]
     blocks += [[grid.title, *_aligned(grid.rows)] for grid in comparison_grids(surveys, names, image)]
     return "\n\n".join("\n".join(block) for block in [*blocks, LEGEND])
+
+
+def _shortened(name: str) -> str:
+    """The end of a profile's name, which is where papers of one printer differ."""
+    stem = Path(name).stem
+    return stem if len(stem) <= _HEADING_LENGTH else "..." + stem[3 - _HEADING_LENGTH :]
 
 
 def matches_as_text(matches: Sequence[Match], source: str) -> str:

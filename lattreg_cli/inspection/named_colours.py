@@ -25,7 +25,9 @@ _HEX = re.compile(r"(?i)#?([0-9a-f]{6})|#([0-9a-f]{3})")
 _TRIPLE = re.compile(r"(?i)(rgb|lab) ?[:(](.*?)\)?")
 # What sets out to be a colour within a line, even if it is mistyped. A short number, as in "#12", is a name.
 _ATTEMPT = re.compile(r"(?i)(?<![\w#])(?:#(?!\d{1,2}\b)[0-9a-f]\w*|(?:rgb|lab) ?[:(] *[-−+.\d][-−+.\d,; ]*\)?)")
-_HEX_HEADING = re.compile(r"(?i)(?:\w+[ _-]?)?(?:hex(?:adecimal)?|html)(?:[ _-]?(?:code|value|colou?r|rgb))?(?: ?\(.*\))?")
+_HEX_HEADING = re.compile(
+    r"(?i)(?:\w+[ _-]?)?(?:hex(?:adecimal)?|html)(?:[ _-]?(?:code|value|colou?r|rgb))?(?: ?\(.*\))?"
+)
 _NAME_HEADING = re.compile(r"(?i)name|label|swatch|^colou?r$")
 _DELIMITERS = "\t;,| "
 

@@ -21,6 +21,7 @@ from lattreg_cli.transform.spaces import built_in
 
 _RAMP_LEVELS = np.linspace(0, 255, 33)  # sRGB
 _READINGS_TAGS = {"targ", "CxF ", "CIED"}
+_DARKEST_PRINT = 0.5  # L*, a density of 3.3. A table that claims less has had its real black scaled away.
 _SAME_WHITE = 0.002  # in XYZ
 
 
@@ -54,7 +55,7 @@ class Survey:
     version: str
     paper_white: tuple[float, ...] = field(repr=False)  # absolute Lab
     black: tuple[float, ...] = field(repr=False)
-    dmax: float = field(repr=False)
+    dmax: float | None = field(repr=False)
     ink_on_white: float = field(repr=False)  # 8-bit levels short of 255, in the worst intent
     gamut_volume: int  # cubic units of absolute Lab
     srgb_share: float = field(repr=False)  # of its volume, with white printed as bare paper
@@ -89,7 +90,7 @@ def survey_profiles(profiles: list[Profile]) -> list[Survey]:
                 version=f"{profile.version}.{profile.data[9] >> 4}",
                 paper_white=tuple(white.tolist()),
                 black=tuple(black.tolist()),
-                dmax=density(black),
+                dmax=density(black) if black[0] >= _DARKEST_PRINT else None,
                 ink_on_white=ink_on_white(profile),
                 gamut_volume=round(gamut_volume(profile)),
                 srgb_share=covered_share(spaces[0], relative),

@@ -70,4 +70,4 @@ def _columns_near(triangles: Array) -> tuple[Indices, Indices]:
 
 def covered_share(cells: Mask, cover: Mask) -> float:
     """The share of one gamut's volume that lies within another."""
-    return np.count_nonzero(cells & cover) / max(np.count_nonzero(cells), 1)
+    return float(np.count_nonzero(cells & cover) / (np.count_nonzero(cells) or 1))

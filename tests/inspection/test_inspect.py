@@ -51,6 +51,12 @@ def test_the_figures_of_a_known_printer(lattreg):
     assert found["gray_balance"]["mean"] < 1 and found["gray_steps"]["relative"] > 0
 
 
+def test_a_black_that_was_scaled_away_has_no_density(lattreg):
+    forward = Lut16(straight(3), encode_lab(toy_lab(lattice(3)) * lattice(3).max(axis=-1, keepdims=True)), straight(3))
+    Path("scaled.icc").write_bytes(changed({"A2B1": forward.encode()}))
+    assert inspected(lattreg, "scaled.icc")[0]["dmax"] is None
+
+
 def test_the_volume_is_iccgamuts(lattreg, program, sample_profile):
     Path("sample.icc").write_bytes(sample_profile.read_bytes())
     report = subprocess.check_output([program("iccgamut"), "-v", "sample.icc"], text=True)

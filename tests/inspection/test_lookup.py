@@ -1,4 +1,5 @@
 import json
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -7,8 +8,10 @@ import pytest
 import tifffile
 
 import lattreg_cli
+from lattreg_cli.icc.container import read_profile
 from lattreg_cli.inspection.named_colours import read_colours, typed_colour
-from tests.image_tools import ADOBE, save, toy_lab, toy_printer
+from lattreg_cli.transform.cms import to_lab
+from tests.image_tools import ADOBE, save, toy_printer
 
 RED, SKY = (200 / 255, 16 / 255, 46 / 255), (0, 0.6, 1)
 
@@ -44,19 +47,21 @@ def test_a_colour_gets_the_rgb_that_apply_gives_it(lattreg):
     assert found == pytest.approx(tifffile.imread("a.print.tif")[0] / 257, abs=0.5)
 
 
-def test_gamut_and_difference(lattreg):
-    inside = toy_lab(np.array([0.7, 0.5, 0.4]))
-    asked = ["lab:{},{},{}".format(*inside), "lab:50,110,-100", "lab:2,0,0"]
+def test_gamut_and_difference(lattreg, sample_profile):
+    shutil.copy(sample_profile, "printer.icc")
+    inside, black = to_lab(np.array([[0.7, 0.5, 0.4], [0, 0, 0]]), read_profile(sample_profile))
+    asked = ["lab:{},{},{}".format(*inside), "lab:50,110,-100", "lab:0,0,0"]
     near, vivid, dark = listed(lattreg, *asked, "--no-bpc")
     assert near["in_gamut"] and near["delta_e"] < 0.5 and near["printed_lab"] == pytest.approx(inside, abs=0.5)
     assert near["rgb"] == pytest.approx([178.5, 127.5, 102], abs=1.5)
     assert not vivid["in_gamut"] and vivid["delta_e"] > 20
-    assert not dark["in_gamut"] and dark["delta_e"] == pytest.approx(7, abs=0.5)  # the printer's black is L* 9
+    assert not dark["in_gamut"] and dark["delta_e"] == pytest.approx(np.linalg.norm(black), abs=1)
     assert [colour["in_gamut"] for colour in listed(lattreg, *asked, "--intent", "perceptual")] == [True, False, False]
     assert lattreg("lookup", *asked).stdout.count("OUT") == 2
 
 
-def test_reverse_leads_back(lattreg):
+def test_reverse_leads_back(lattreg, sample_profile):
+    shutil.copy(sample_profile, "printer.icc")
     (there,) = listed(lattreg, "rgb:150,120,100", "--source", "AdobeRGB")
     (back,) = listed(lattreg, "--reverse", "rgb:{},{},{}".format(*there["rgb"]), "--source", "AdobeRGB")
     assert back["rgb"] == pytest.approx(there["rgb"]) and back["printed_lab"] == pytest.approx(there["printed_lab"])
