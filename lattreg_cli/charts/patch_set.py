@@ -7,7 +7,8 @@ import numpy as np
 
 from lattreg_cli.arrays import Array
 from lattreg_cli.charts.chart import Chart, Codes, shuffled
-from lattreg_cli.charts.spreading import spread_among
+from lattreg_cli.charts.placement import place
+from lattreg_cli.model.uncertainty import Uncertainty
 
 END_REPEATS = 3  # of white and of black, which set the whole profile's scale
 NEAR_NEUTRAL_RADIUS = 0.07  # from the gray axis, where drivers change inks and the eye is keenest
@@ -21,7 +22,7 @@ def profiling_chart(count: int) -> Chart:
 
 def choose_patches(count: int) -> Codes:
     anchors = _anchors(count)
-    return np.rint(255 * np.vstack([anchors, spread_among(anchors, count - len(anchors))])).astype(np.int64)
+    return np.rint(255 * np.vstack([anchors, place(count - len(anchors), anchors, Uncertainty.before_readings())])).astype(np.int64)
 
 
 def _anchors(count: int) -> Array:

@@ -1,0 +1,86 @@
+"""Placing patches where their readings will take the most from what is unknown about a printer."""
+
+from collections.abc import Callable
+
+import numpy as np
+from scipy import linalg
+from scipy.spatial import KDTree
+from threadpoolctl import threadpool_limits
+
+from lattreg_cli.arrays import Array
+from lattreg_cli.cube import quasi_random_rgb
+from lattreg_cli.model.uncertainty import Uncertainty
+
+# The colours that matter. Given a count, it returns that many RGB values, denser where colours matter more. Its second
+# argument is how far past the cube's faces they may lie.
+Probes = Callable[[int, float], Array]
+
+MOST_OPTIMISED = 600  # patches; the cost grows with their cube, and the gain shrinks
+_MISFIT = 0.11  # added to the variance of a reading, for what the model cannot follow
+_NUDGE = 1e-6  # in RGB, for finite differences
+_STEPS, _MOMENTUM = 20, 0.7
+_FIRST_RATE = 0.12  # as a share of the spacing
+_SURFACE_MARGIN = 0.015  # probes this far outside the cube count for its faces, where out-of-gamut colours print
+_LLOYD_ROUNDS = 6
+# The points fill a cube that is larger by this share of their spacing, so that the outer ones come close to its faces.
+# With none, the gamut's surface is poorly known; with much more, its inside is.
+_OVERHANG = 0.35
+
+
+def whole_cube(count: int, margin: float) -> Array:
+    """The probes for which all colours matter alike."""
+    return quasi_random_rgb(count + 1)[1:] * (1 + 2 * margin) - margin
+
+
+def place(count: int, fixed: Array, uncertainty: Uncertainty, probes: Probes = whole_cube) -> Array:
+    """(count, 3) RGB values on 0-1, to be read along with `fixed`. The same arguments give the same values."""
+    if not count:
+        return np.empty((0, 3))
+    points = _evenly(count, np.vstack([fixed, uncertainty.known]), probes)
+    if len(fixed) + count > MOST_OPTIMISED:
+        return points
+    with threadpool_limits(1):
+        return _least_uncertain(points, fixed, uncertainty, probes)
+
+
+def _evenly(count: int, fixed: Array, probes: Probes) -> Array:
+    """Lloyd's algorithm: each point moves to the middle of the colours that are nearest to it."""
+    total = count + len(fixed)
+    colours = probes(min(60 * total, 60_000 + 8 * total), _OVERHANG * total ** (-1 / 3))
+    points = colours[:count].copy()
+    for _ in range(_LLOYD_ROUNDS):
+        owners = KDTree(np.vstack([points, fixed])).query(colours)[1]
+        sizes, *sums = (np.bincount(owners, weights, count)[:count] for weights in (None, *colours.T))
+        points[sizes > 0] = np.column_stack(sums)[sizes > 0] / sizes[sizes > 0, None]
+    return points.clip(0, 1)
+
+
+def _least_uncertain(points: Array, fixed: Array, uncertainty: Uncertainty, probes: Probes) -> Array:
+    """Move the points to where their readings would leave the least mean variance over the probes.
+
+    This is gradient descent with momentum. Each step has probes of its own, so that the points do not settle on any.
+    """
+    batches = probes(_STEPS * (500 + 2 * len(points)), _SURFACE_MARGIN).clip(0, 1).reshape(_STEPS, -1, 3)
+    rates = np.linspace(_FIRST_RATE, 0, _STEPS, endpoint=False) * len(points) ** (-1 / 3)
+    velocity = np.zeros_like(points)
+    for batch, rate in zip(batches, rates, strict=True):
+        gradient = variance_gradient(points, fixed, uncertainty, batch)
+        velocity = _MOMENTUM * velocity + gradient / np.sqrt(np.mean(gradient**2))
+        points = (points - rate * velocity).clip(0, 1)
+    return points
+
+
+def variance_gradient(points: Array, fixed: Array, uncertainty: Uncertainty, probes: Array) -> Array:
+    """The gradient in `points` of the probes' mean variance, once those and `fixed` are read.
+
+    The variance is equation 2.26 of Rasmussen & Williams. A reading's noise is taken not to change as it moves.
+    """
+    read, count = np.vstack([points, fixed]), len(points)
+    nudges = np.where(points > 0.5, -_NUDGE, _NUDGE).T  # inwards, since nothing is known outside the cube
+    nudged = points + nudges[..., None] * np.eye(3)[:, None]
+    covariance, moved = np.split(uncertainty.between(np.vstack([read, *nudged]), np.vstack([read, probes])), [len(read)])
+    among, across = np.split(covariance, [len(read)], axis=1)
+    weights = linalg.inv(among + np.diag(uncertainty.noise(read) + _MISFIT)) @ across
+    by_covariance = 2 * np.hstack([weights[:count] @ weights.T, -weights[:count]]) / len(probes)
+    changes = moved.reshape(3, count, -1) - covariance[:count]
+    return (np.einsum("cnm,nm->cn", changes, by_covariance) / nudges).T
