@@ -1,22 +1,28 @@
 """Making a chart to print and measure."""
 
 import os
+from collections.abc import Iterable
 from contextlib import nullcontext
 from dataclasses import dataclass, field
 from numbers import Integral
 from pathlib import Path
+from typing import Any
 
-from lattreg_cli.api.arguments import PathLike, ProfileLike, as_paths, one_of, printer_profile, public
+from lattreg_cli.api.arguments import PathLike, ProfileLike, as_paths, one_of, printer_profile, printer_profiles, public
 from lattreg_cli.arrays import Array
-from lattreg_cli.charts.chart import Chart
-from lattreg_cli.charts.choices import COUNTS, INSTRUMENTS, ChoiceError, page_size
+from lattreg_cli.charts.choices import COUNTS, FEWEST_FOCUSED, GRAY, INSTRUMENTS, ChoiceError, page_size
 from lattreg_cli.charts.pages import plain_pages
-from lattreg_cli.charts.patch_set import profiling_chart
+from lattreg_cli.charts.patch_set import Knowledge, profiling_chart
 from lattreg_cli.charts.printtarg import find_printtarg, strip_pages
 from lattreg_cli.charts.targets import verification_chart
 from lattreg_cli.charts.writing import ChartFiles, Destination
 from lattreg_cli.errors import InputError
+from lattreg_cli.icc.container import Profile
+from lattreg_cli.measurements import embedded_measurements
 from lattreg_cli.measurements.patches import MAX_PATCHES
+from lattreg_cli.model.printer import fit_printer_model
+from lattreg_cli.model.storage import stored_model
+from lattreg_cli.profiling.coverage import check_coverage
 
 _DEFAULT_NAMES = {"profiling": "chart", "base": "chart", "refine": "refine", "verify": "verify"}
 _SUFFIXES = (".csv", ".txt", ".ti1", ".ti2", ".tif", ".tiff")
@@ -41,19 +47,29 @@ def make_chart(
     *,
     paper: str = "A4",
     instrument: str | None = None,
+    base: ProfileLike | Iterable[ProfileLike] | None = None,
+    refine: ProfileLike | None = None,
+    focus: PathLike | None = None,
     verify: ProfileLike | bool | None = None,
     force: bool = False,
 ) -> MadeChart:
     """Choose a chart's patches and, if `output` is given, write its pages and lists.
 
     `output` is the files' name without a suffix, or a folder such as "charts/", in which they get the default name.
-    `verify` is the profile to test, or True for the only one in the current folder.
+    `base` is one or more profiles that are close to the printer. `refine` is a profile whose chart this one is to
+    complement. `focus` is "gray" or the path of a picture. `verify` is a profile to test, or True for the only one in
+    the current folder.
     """
-    kind = "verify" if verify else "profiling"
-    count, size = _patch_count(patches, kind), page_size(str(paper))
+    kind, given = _kind({"base": base, "refine": refine, "verify": verify})
+    aim = _focus(focus, kind)
+    count, size = _patch_count(patches, kind, bool(aim)), page_size(str(paper))
     instrument = None if instrument is None else one_of("instrument", instrument, INSTRUMENTS)
-    profiles = [printer_profile(None if verify is True else verify)] if verify else []
-    sources = [Path(profile.name) for profile in profiles if Path(profile.name).is_file()]
+    if kind in ("refine", "verify"):
+        profiles = [printer_profile(None if given is True else given)]
+    else:
+        profiles = printer_profiles(given)
+    sources = [path for profile in profiles if (path := Path(profile.name)).is_file()]
+    sources += [aim] if isinstance(aim, Path) else []
 
     destination = None
     if output is not None:
@@ -63,7 +79,10 @@ def make_chart(
         if instrument:
             find_printtarg()
 
-    chart: Chart = verification_chart(profiles[0], count) if verify else profiling_chart(count)
+    if kind == "verify":
+        chart = verification_chart(profiles[0], count)
+    else:
+        chart = profiling_chart(count, _knowledge(kind, profiles), aim)
 
     files = None
     if destination:
@@ -78,14 +97,52 @@ def make_chart(
     return MadeChart(kind, count, size.name, instrument, names, chart.codes / 255, chart.targets, files)
 
 
-def _patch_count(patches: object, kind: str) -> int:
+def _kind(choices: dict[str, Any]) -> tuple[str, Any]:
+    """The kind of chart, and the argument that asked for it."""
+    chosen = [(kind, given) for kind, given in choices.items() if given not in (None, False, (), [])]
+    if len(chosen) > 1:
+        raise ChoiceError(f"--{chosen[0][0]} and --{chosen[1][0]} make different charts; give only one of them")
+    return chosen[0] if chosen else ("profiling", None)
+
+
+def _focus(focus: PathLike | None, kind: str) -> str | Path | None:
+    if focus is None:
+        return None
+    if kind == "verify":
+        raise ChoiceError("a verification chart tests all colours alike; leave out --focus")
+    if isinstance(focus, str) and focus.lower() in (GRAY, "grey"):
+        return GRAY
+    if not (path := as_paths([focus])[0]).exists():
+        raise InputError(f"no such file; --focus takes {GRAY}, or a TIFF, PNG or JPEG picture", path)
+    return path
+
+
+def _patch_count(patches: object, kind: str, is_focused: bool) -> int:
     usual, fewest = COUNTS[kind]
     if patches is None:
         return usual
+    hint = ""
+    if kind == "profiling":
+        hint = f"; with --base or --refine, a chart can have as few as {COUNTS['base'].fewest}"
+        fewest = FEWEST_FOCUSED if is_focused else fewest
     if not isinstance(patches, Integral) or not fewest <= int(patches) <= MAX_PATCHES:
-        hint = "; with --base, a chart can have as few as 20" if kind == "profiling" else ""
         raise ChoiceError(f"the number of patches is {patches!r}, and must be from {fewest} to {MAX_PATCHES}{hint}")
     return int(patches)
+
+
+def _knowledge(kind: str, profiles: list[Profile]) -> Knowledge:
+    if kind != "refine":
+        return Knowledge.of_bases(profiles) if profiles else Knowledge.none()
+    (profile,) = profiles
+    if not (model := stored_model(profile)):
+        try:
+            readings = embedded_measurements(profile)
+            check_coverage(readings)
+        except InputError as error:
+            problem = f"holds no chart that a second one could complement ({error.message.partition(';')[0]})"
+            raise InputError(f"{problem}; use --base in place of --refine", profile.name) from error
+        model = fit_printer_model(readings.rgb, readings.lab)
+    return Knowledge.of_first_chart(profile, model)
 
 
 def _name(output: PathLike, default: str) -> tuple[Path, bool]:

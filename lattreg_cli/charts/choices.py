@@ -53,6 +53,8 @@ COUNTS = {
     "refine": PatchCounts(200, 20),
     "verify": PatchCounts(200, 20),
 }
+FEWEST_FOCUSED = 100  # patches in a focused chart that must also make a profile on its own
+GRAY = "gray"  # the focus for black-and-white work
 
 _MILLIMETRES_IN = {"": 1, "mm": 1, "cm": 10, "in": 25.4}
 _SIDES = re.compile(r"(\d+(?:\.\d+)?)x(\d+(?:\.\d+)?)(|mm|cm|in)")

@@ -1,35 +1,126 @@
-"""Which RGB values to print, so that the printer model learns the most from them."""
+"""Which RGB values to print, so that the printer model learns the most from them.
 
+A chart has anchors, which every profile rests on, and the rest of its patches go where the model is least sure.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import product
-from math import sqrt
+from math import inf, sqrt
+from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from lattreg_cli.arrays import Array
 from lattreg_cli.charts.chart import Chart, Codes, shuffled
-from lattreg_cli.charts.placement import place
+from lattreg_cli.charts.choices import COUNTS, GRAY
+from lattreg_cli.charts.picture import picture_probes
+from lattreg_cli.charts.placement import place, whole_cube
+from lattreg_cli.icc.container import Profile
+from lattreg_cli.model.base import Base
+from lattreg_cli.model.printer import PrinterModel
 from lattreg_cli.model.uncertainty import Uncertainty
+from lattreg_cli.transform.cms import from_lab
+from lattreg_cli.transform.spaces import built_in
 
-END_REPEATS = 3  # of white and of black, which set the whole profile's scale
-NEAR_NEUTRAL_RADIUS = 0.07  # from the gray axis, where drivers change inks and the eye is keenest
+
+class Recipe(NamedTuple):
+    title: str
+    repeats: int  # further patches of white and of black, which set the whole profile's scale
+    corners_from: float  # the fewest patches that hold all the corners; a smaller chart learns more inside the cube
+    grays: float  # how many lie on R = G = B, for each square root of the number of patches
+    neutrals: float  # the same, for those on or round the colours that print neutral
+    doubt: float  # how far off, in RGB, the guess at the value that prints a given colour may be
+    unfocused: tuple[int, float]  # with a focus, the fewest patches and the least share that go to all colours
+
+
+RECIPES = {
+    "profiling": Recipe("Profiling chart", 2, 0, 0.75, 0.6, 0.07, (COUNTS["profiling"].fewest, 0.5)),
+    "base": Recipe("Chart with a base", 2, 60, 0, 0.7, 0.01, (12, 0.35)),
+    "refine": Recipe("Second chart", 0, inf, 0, 0.3, 0, (2, 0)),
+}
+_PATCHES_A_REPEAT = 30  # a smaller chart cannot spare one
+_FOCUS_WHITES = 0.12  # the share of a gray focus that is bare paper, which every neutral is judged against
+_LEAST_REACH = 0.02  # in RGB, round a picture's colours
+_ANCHOR_SPAN, _FOCUS_SPAN = (0.08, 0.92), (0.05, 0.97)  # of the neutrals, on the way from black to white
+_FEWEST_COLOURS = COUNTS["base"].fewest  # `profile` needs this many different ones, so repeats come on top of them
 _GOLDEN_ANGLE = np.pi * (3 - sqrt(5))
+_WHITE, _BLACK = _ENDS = np.array([[1.0, 1, 1], [0, 0, 0]])
 
 
-def profiling_chart(count: int) -> Chart:
-    codes = choose_patches(count)
-    return Chart(codes[shuffled(codes)], "Profiling chart")
+@dataclass(frozen=True)
+class Knowledge:
+    """What is known of the printer before the chart is printed."""
+
+    kind: str  # one of RECIPES
+    uncertainty: Uncertainty
+    guide: Profile  # the best guess at which RGB prints a colour
+
+    @classmethod
+    def none(cls) -> "Knowledge":
+        return cls("profiling", Uncertainty.before_readings(), built_in("sRGB"))
+
+    @classmethod
+    def of_bases(cls, bases: Sequence[Profile]) -> "Knowledge":
+        return cls("base", Uncertainty.before_readings([Base.of(base) for base in bases]), bases[0])
+
+    @classmethod
+    def of_first_chart(cls, profile: Profile, model: PrinterModel) -> "Knowledge":
+        return cls("refine", model.uncertainty(), profile)
 
 
-def choose_patches(count: int) -> Codes:
-    anchors = _anchors(count)
-    return np.rint(255 * np.vstack([anchors, place(count - len(anchors), anchors, Uncertainty.before_readings())])).astype(np.int64)
+def profiling_chart(count: int, known: Knowledge | None = None, focus: str | Path | None = None) -> Chart:
+    """`focus` is GRAY, or the path of a picture."""
+    known = known or Knowledge.none()
+    codes = choose_patches(count, known, focus)
+    aim = f", aimed at {Path(focus).name}" if focus else ""
+    return Chart(codes[shuffled(codes)], RECIPES[known.kind].title + aim)
 
 
-def _anchors(count: int) -> Array:
-    """The corners, more white and black, a gray ramp, and a spiral of near-neutrals round it."""
-    corners = np.array(list(product([0.0, 1.0], repeat=3)))
-    grays = np.linspace(corners[0], corners[-1], 2 + round(0.75 * sqrt(count)))[1:-1]
-    turns = np.arange(round(0.6 * sqrt(count)))[:, None]
-    hues = sqrt(2 / 3) * np.cos(_GOLDEN_ANGLE * turns + 2 * np.pi * np.arange(3) / 3)
-    near_neutrals = np.linspace([0.08], [0.92], len(turns)) + NEAR_NEUTRAL_RADIUS * hues
-    return np.vstack([corners, np.repeat(corners[[0, -1]], END_REPEATS - 1, axis=0), grays, near_neutrals])
+def choose_patches(count: int, known: Knowledge | None = None, focus: str | Path | None = None) -> Codes:
+    known = known or Knowledge.none()
+    recipe = RECIPES[known.kind]
+    picture = picture_probes(focus, known.guide, _LEAST_REACH + recipe.doubt) if isinstance(focus, Path) else None
+    general = max(recipe.unfocused[0], round(recipe.unfocused[1] * count)) if focus else count
+    repeats = np.tile(_ENDS, (min(recipe.repeats, general // _PATCHES_A_REPEAT), 1))
+    rgb = _anchors(general, known, with_neutrals=focus != GRAY)
+    if focus == GRAY:
+        whites = min(round(_FOCUS_WHITES * (count - general)), count - _FEWEST_COLOURS)
+        repeats = np.vstack([repeats, np.tile(_WHITE, (whites, 1))])
+        rgb = np.vstack([rgb, _neutrals(count - general - whites, known, _FOCUS_SPAN)])
+    for total, probes in [(general, whole_cube), (count, picture)] if picture else [(count, whole_cube)]:
+        fixed = np.vstack([rgb, repeats])
+        rgb = np.vstack([rgb, place(total - len(fixed), fixed, known.uncertainty, probes)])
+    return np.vstack([_distinct_codes(rgb), 255 * repeats.astype(np.int64)])
+
+
+def _anchors(count: int, known: Knowledge, with_neutrals: bool) -> Array:
+    """White and black, the other corners, a gray ramp, and neutrals."""
+    recipe = RECIPES[known.kind]
+    corners = np.array(list(product([0.0, 1.0], repeat=3))) if count >= recipe.corners_from else _ENDS
+    grays = np.linspace(_BLACK, _WHITE, 2 + round(recipe.grays * sqrt(count)))[1:-1]
+    neutrals = _neutrals(int(recipe.neutrals * sqrt(count)) if with_neutrals else 0, known, _ANCHOR_SPAN)
+    return np.vstack([corners, grays, neutrals])
+
+
+def _neutrals(count: int, known: Knowledge, span: tuple[float, float]) -> Array:
+    """A spiral round the values that should print neutral, as wide as the doubt about them."""
+    if not count:
+        return np.empty((0, 3))
+    axis = from_lab(np.outer(np.linspace(*span, count), [100, 0, 0]), known.guide, bpc=True)
+    hues = sqrt(2 / 3) * np.cos(_GOLDEN_ANGLE * np.arange(count)[:, None] + 2 * np.pi * np.arange(3) / 3)
+    return (axis + RECIPES[known.kind].doubt * hues).clip(0, 1)
+
+
+def _distinct_codes(rgb: Array) -> Codes:
+    """Rounded to 8 bits. A patch that falls on an earlier one wanders off it, in steps that grow."""
+    codes, random = np.rint(255 * rgb).astype(np.int64), np.random.default_rng(0)
+    taken = set()
+    for code in codes:
+        step = 0
+        while tuple(code) in taken:
+            step += 1
+            code[:] = (code + random.integers(-step, step + 1, 3)).clip(0, 255)
+        taken.add(tuple(code))
+    return codes

@@ -19,7 +19,7 @@ MOST_OPTIMISED = 600  # patches; the cost grows with their cube, and the gain sh
 _MISFIT = 0.11  # added to the variance of a reading, for what the model cannot follow
 _NUDGE = 1e-6  # in RGB, for finite differences
 _STEPS, _MOMENTUM = 20, 0.7
-_FIRST_RATE = 0.12  # as a share of the spacing
+_FIRST_RATE = 0.11  # as a share of the spacing
 _SURFACE_MARGIN = 0.015  # probes this far outside the cube count for its faces, where out-of-gamut colours print
 _LLOYD_ROUNDS = 6
 # The points fill a cube that is larger by this share of their spacing, so that the outer ones come close to its faces.
@@ -61,7 +61,8 @@ def _least_uncertain(points: Array, fixed: Array, uncertainty: Uncertainty, prob
     This is gradient descent with momentum. Each step has probes of its own, so that the points do not settle on any.
     """
     batches = probes(_STEPS * (500 + 2 * len(points)), _SURFACE_MARGIN).clip(0, 1).reshape(_STEPS, -1, 3)
-    rates = np.linspace(_FIRST_RATE, 0, _STEPS, endpoint=False) * len(points) ** (-1 / 3)
+    spacing = 2 * KDTree(points).query(batches[0])[0].mean()
+    rates = np.linspace(_FIRST_RATE, 0, _STEPS, endpoint=False) * spacing
     velocity = np.zeros_like(points)
     for batch, rate in zip(batches, rates, strict=True):
         gradient = variance_gradient(points, fixed, uncertainty, batch)
@@ -78,7 +79,9 @@ def variance_gradient(points: Array, fixed: Array, uncertainty: Uncertainty, pro
     read, count = np.vstack([points, fixed]), len(points)
     nudges = np.where(points > 0.5, -_NUDGE, _NUDGE).T  # inwards, since nothing is known outside the cube
     nudged = points + nudges[..., None] * np.eye(3)[:, None]
-    covariance, moved = np.split(uncertainty.between(np.vstack([read, *nudged]), np.vstack([read, probes])), [len(read)])
+    covariance, moved = np.split(
+        uncertainty.between(np.vstack([read, *nudged]), np.vstack([read, probes])), [len(read)]
+    )
     among, across = np.split(covariance, [len(read)], axis=1)
     weights = linalg.inv(among + np.diag(uncertainty.noise(read) + _MISFIT)) @ across
     by_covariance = 2 * np.hstack([weights[:count] @ weights.T, -weights[:count]]) / len(probes)

@@ -1,6 +1,7 @@
 """`lattreg chart`: the patches to print and measure."""
 
 import shlex
+from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -10,7 +11,7 @@ from click.core import ParameterSource
 
 import lattreg_cli
 from lattreg_cli.charts.choices import COUNTS, INSTRUMENTS, PAGE_SIZES, ChoiceError, page_size
-from lattreg_cli.cli.options import config_option, force_option, json_option, profile_option
+from lattreg_cli.cli.options import PATH, config_option, force_option, json_option, profile_option
 from lattreg_cli.cli.output import say, show_result
 
 if TYPE_CHECKING:
@@ -31,9 +32,10 @@ def _page_size_name(text: str) -> str:
     "--patches",
     type=int,
     metavar="N",
-    help=f"How many patches.  [default: {COUNTS['profiling'].usual}; {COUNTS['verify'].usual} with --verify]",
+    help=f"How many patches.  [default: {COUNTS['profiling'].usual}; {COUNTS['base'].usual} with --base; "
+    f"{COUNTS['refine'].usual} with --refine; {COUNTS['verify'].usual} with --verify]",
 )
-@click.option("-o", "--output", metavar="NAME", help="What to call the files.  [default: chart; verify with --verify]")
+@click.option("-o", "--output", metavar="NAME", help="What to call the files.  [default: chart, refine or verify]")
 @click.option(
     "--paper",
     type=_page_size_name,
@@ -47,6 +49,17 @@ def _page_size_name(text: str) -> str:
     type=click.Choice(list(INSTRUMENTS), case_sensitive=False),
     help="Lay the pages out for this strip reader, and write NAME.ti2 for chartread. Needs ArgyllCMS.",
 )
+@click.option(
+    "--base",
+    type=PATH,
+    multiple=True,
+    metavar="PROFILE",
+    help="Make a small chart for `profile --base`, from a profile that is close. Repeat it, or name a folder.",
+)
+@click.option("--refine", type=PATH, metavar="PROFILE", help="Make a second chart that complements this profile's.")
+@click.option(
+    "--focus", metavar="gray|IMAGE", help="Aim the patches at black-and-white work, or at a picture's colours."
+)
 @click.option("--verify", is_flag=True, help="Make a test of a profile: known colours, converted through it.")
 @profile_option
 @force_option
@@ -59,16 +72,20 @@ def command(output: str | None, verify: bool, profile_path: Path | None, as_json
 
     \b
       lattreg chart --patches 500 --instrument i1pro -o glossy
+      lattreg chart --base makers.icc -n 60 -o matte
+      lattreg chart --refine glossy.icc --focus gray -n 40
       lattreg chart --verify -p glossy.icc -o check
     """
     if not verify and click.get_current_context().get_parameter_source("profile_path") is ParameterSource.COMMANDLINE:
-        raise click.UsageError("-p is for a verification chart; add --verify, or leave it out for a profiling chart")
+        raise click.UsageError(
+            "-p is for a verification chart; add --verify, or name the profile with --base or --refine"
+        )
     try:
         chart = lattreg_cli.make_chart(output=output or ".", verify=verify and (profile_path or True), **options)
     except ChoiceError as error:
         raise click.UsageError(str(error)) from error
 
-    steps = _next_steps(chart, chart.files)
+    steps = _next_steps(chart, chart.files, options["base"])
     data = {"patches": chart.patches, "paper": chart.paper, "verify": verify, "kind": chart.kind}
     data |= {"instrument": chart.instrument, **asdict(chart.files), "next": steps}
     show_result(as_json, data, _listing(chart, chart.files))
@@ -89,12 +106,15 @@ def _listing(chart: "MadeChart", files: "ChartFiles") -> str:
     return "\n".join(f"{click.format_filename(path):<{width}}  {use}" for path, use in uses.items())
 
 
-def _next_steps(chart: "MadeChart", files: "ChartFiles") -> list[list[str]]:
+def _next_steps(chart: "MadeChart", files: "ChartFiles", bases: Sequence[Path]) -> list[list[str]]:
     """The commands that follow the printing, each as its words."""
     name = str(files.csv.with_suffix(""))
     readings = f"{name}.ti3" if files.ti2 else "READINGS"
     if chart.kind == "verify":
         last = ["evaluate", readings, "--target", str(files.csv), "-p", *chart.profiles]
+    elif chart.kind == "refine":
+        first = Path(chart.profiles[0])
+        last = ["profile", str(first), readings, "-o", str(first.with_stem(f"{first.stem}-refined"))]
     else:
-        last = ["profile", readings]
+        last = ["profile", readings, *(word for base in bases for word in ("--base", str(base)))]
     return [*[["chartread", name]] * bool(files.ti2), ["lattreg", *last]]

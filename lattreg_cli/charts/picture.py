@@ -1,4 +1,4 @@
-"""The colours that a chart can be aimed at: a printer's neutrals, or those of a picture."""
+"""A picture's colours, as something to aim a chart at."""
 
 from pathlib import Path
 
@@ -13,24 +13,16 @@ from lattreg_cli.imaging.convert import ApplySettings, PageConverter, Tally, sou
 from lattreg_cli.imaging.image_files import open_image
 from lattreg_cli.imaging.page import UNSPECIFIED
 from lattreg_cli.parallel import in_order
-from lattreg_cli.transform.cms import from_lab
 
-_GRAY_STEPS = 256
 _CELLS = (32, 32, 32)  # in which a picture's pixels are counted
 _PIXEL_STRIDE = 3  # every third pixel of every third row is enough to count
 
 
-def true_neutrals(profile: Profile, shares: Array) -> Array:
-    """The RGB that prints neutral on the profile's paper, at these shares of the way from its black to its white."""
-    return from_lab(np.outer(shares, [100, 0, 0]), profile, bpc=True)
-
-
-def gray_probes(profile: Profile, reach: float) -> Probes:
-    return _probes_near(true_neutrals(profile, np.linspace(0, 1, _GRAY_STEPS)), np.ones(_GRAY_STEPS), reach)
-
-
 def picture_probes(path: Path, profile: Profile, reach: float) -> Probes:
-    """A colour counts by the square root of its area, so that a plain background does not take all the patches."""
+    """The RGB that the picture is printed with, give or take `reach` in each channel.
+
+    A colour counts by the square root of its area, so that a plain background does not take all the patches.
+    """
     counts = np.zeros(np.prod(_CELLS))
     with open_image(path) as pages:
         page = next((page for page in pages if not page.is_preview), pages[0])
@@ -43,14 +35,10 @@ def picture_probes(path: Path, profile: Profile, reach: float) -> Probes:
     if not counts.any():
         raise InputError("has no opaque pixels to take colours from; flatten it, or give another picture", path)
     centres = (np.indices(_CELLS).reshape(3, -1).T + 0.5) / _CELLS
-    return _probes_near(centres, np.sqrt(counts), reach)
-
-
-def _probes_near(rgb: Array, weights: Array, reach: float) -> Probes:
-    """Probes drawn from `rgb` by weight, each moved by up to `reach` in every channel."""
+    weights = np.sqrt(counts) / np.sqrt(counts).sum()
 
     def probes(count: int, margin: float) -> Array:
-        drawn = np.random.default_rng(0).choice(rgb, count, p=weights / weights.sum())
+        drawn = np.random.default_rng(0).choice(centres, count, p=weights)
         return (drawn + reach * (2 * quasi_random_rgb(count) - 1)).clip(-margin, 1 + margin)
 
     return probes
