@@ -16,7 +16,7 @@ from lattreg_cli.model.uncertainty import Uncertainty
 Probes = Callable[[int, float], Array]
 
 MOST_OPTIMISED = 600  # patches; the cost grows with their cube, and the gain shrinks
-_MISFIT = 0.11  # added to the variance of a reading, for what the model cannot follow
+MISFIT = 0.11  # added to the variance of a reading, for what the model cannot follow
 _NUDGE = 1e-6  # in RGB, for finite differences
 _STEPS, _MOMENTUM = 20, 0.7
 _FIRST_RATE = 0.11  # as a share of the spacing
@@ -83,7 +83,7 @@ def variance_gradient(points: Array, fixed: Array, uncertainty: Uncertainty, pro
         uncertainty.between(np.vstack([read, *nudged]), np.vstack([read, probes])), [len(read)]
     )
     among, across = np.split(covariance, [len(read)], axis=1)
-    weights = linalg.inv(among + np.diag(uncertainty.noise(read) + _MISFIT)) @ across
+    weights = linalg.inv(among + np.diag(uncertainty.noise(read) + MISFIT)) @ across
     by_covariance = 2 * np.hstack([weights[:count] @ weights.T, -weights[:count]]) / len(probes)
     changes = moved.reshape(3, count, -1) - covariance[:count]
     return (np.einsum("cnm,nm->cn", changes, by_covariance) / nudges).T

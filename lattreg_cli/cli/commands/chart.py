@@ -57,9 +57,7 @@ def _page_size_name(text: str) -> str:
     help="Make a small chart for `profile --base`, from a profile that is close. Repeat it, or name a folder.",
 )
 @click.option("--refine", type=PATH, metavar="PROFILE", help="Make a second chart that complements this profile's.")
-@click.option(
-    "--focus", metavar="gray|IMAGE", help="Aim the patches at black-and-white work, or at a picture's colours."
-)
+@click.option("--focus", metavar="gray|IMAGE", help="Aim the chart at black-and-white work or at a picture's colours.")
 @click.option("--verify", is_flag=True, help="Make a test of a profile: known colours, converted through it.")
 @profile_option
 @force_option
@@ -77,9 +75,7 @@ def command(output: str | None, verify: bool, profile_path: Path | None, as_json
       lattreg chart --verify -p glossy.icc -o check
     """
     if not verify and click.get_current_context().get_parameter_source("profile_path") is ParameterSource.COMMANDLINE:
-        raise click.UsageError(
-            "-p is for a verification chart; add --verify, or name the profile with --base or --refine"
-        )
+        raise click.UsageError("-p is for a verification chart; add --verify, or use --base or --refine instead")
     try:
         chart = lattreg_cli.make_chart(output=output or ".", verify=verify and (profile_path or True), **options)
     except ChoiceError as error:
