@@ -92,7 +92,9 @@ def test_placed_patches_leave_less_unknown_than_a_grid():
     assert mean_variance(placed, probes, unknown) < 0.8 * mean_variance(grid, probes, unknown)
 
 
-@pytest.mark.parametrize("kind, count, focus", product(["base", "refine"], [20, 23, 61], [None, "gray", "picture"]))
+@pytest.mark.parametrize(
+    "kind, count, focus", list(product(["base", "refine"], [20, 23, 61], [None, "gray", "picture"]))
+)
 def test_a_small_chart_holds_white_black_and_enough_colours(sample_profile, orange_picture, kind, count, focus):
     focus = orange_picture if focus == "picture" else focus
     rgb = lattreg_cli.make_chart(count, focus=focus, **{kind: sample_profile}).rgb
