@@ -16,10 +16,10 @@ from lattreg_cli.model.uncertainty import Uncertainty
 Probes = Callable[[int, float], Array]
 
 MOST_OPTIMISED = 600  # patches; the cost grows with their cube, and the gain shrinks
-MISFIT = 0.11  # added to the variance of a reading, for what the model cannot follow
 _NUDGE = 1e-6  # in RGB, for finite differences
-_STEPS, _MOMENTUM = 20, 0.7
-_FIRST_RATE = 0.11  # as a share of the spacing
+_STEP_BUDGET, _STEP_LIMITS = 12_000, (20, 60)  # steps times patches, since a larger chart's steps cost more
+_MOMENTUM = 0.7
+_FIRST_RATE = 0.09  # as a share of the spacing
 _SURFACE_MARGIN = 0.015  # probes this far outside the cube count for its faces, where out-of-gamut colours print
 _LLOYD_ROUNDS = 6
 # The points fill a cube that is larger by this share of their spacing, so that the outer ones come close to its faces.
@@ -60,9 +60,11 @@ def _least_uncertain(points: Array, fixed: Array, uncertainty: Uncertainty, prob
 
     This is gradient descent with momentum. Each step has probes of its own, so that the points do not settle on any.
     """
-    batches = probes(_STEPS * (500 + 2 * len(points)), _SURFACE_MARGIN).clip(0, 1).reshape(_STEPS, -1, 3)
+    steps = int(np.clip(_STEP_BUDGET / (len(points) + len(uncertainty.known)), *_STEP_LIMITS))
+    margin = 0 if len(uncertainty.known) else _SURFACE_MARGIN  # a first chart has already favoured the faces
+    batches = probes(steps * (500 + 2 * len(points)), margin).clip(0, 1).reshape(steps, -1, 3)
     spacing = 2 * KDTree(points).query(batches[0])[0].mean()
-    rates = np.linspace(_FIRST_RATE, 0, _STEPS, endpoint=False) * spacing
+    rates = np.linspace(_FIRST_RATE, 0, steps, endpoint=False) * spacing
     velocity = np.zeros_like(points)
     for batch, rate in zip(batches, rates, strict=True):
         gradient = variance_gradient(points, fixed, uncertainty, batch)
@@ -83,7 +85,7 @@ def variance_gradient(points: Array, fixed: Array, uncertainty: Uncertainty, pro
         uncertainty.between(np.vstack([read, *nudged]), np.vstack([read, probes])), [len(read)]
     )
     among, across = np.split(covariance, [len(read)], axis=1)
-    weights = linalg.inv(among + np.diag(uncertainty.noise(read) + MISFIT)) @ across
+    weights = linalg.inv(among + np.diag(uncertainty.noise(read))) @ across
     by_covariance = 2 * np.hstack([weights[:count] @ weights.T, -weights[:count]]) / len(probes)
     changes = moved.reshape(3, count, -1) - covariance[:count]
     return (np.einsum("cnm,nm->cn", changes, by_covariance) / nudges).T

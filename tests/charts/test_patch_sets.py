@@ -12,7 +12,7 @@ from scipy.spatial import KDTree
 import lattreg_cli
 from lattreg_cli.charts.chart import LEAST_CONTRAST, likely_lab
 from lattreg_cli.charts.patch_set import choose_patches, profiling_chart
-from lattreg_cli.charts.placement import MISFIT, place, variance_gradient
+from lattreg_cli.charts.placement import place, variance_gradient
 from lattreg_cli.color import delta_e76, to_relative
 from lattreg_cli.icc.container import read_profile
 from lattreg_cli.measurements import Patches, embedded_measurements
@@ -73,7 +73,7 @@ def test_the_patches_teach_the_model_more_than_random_ones():
 
 def mean_variance(read, probes, uncertainty):
     across = uncertainty.between(read, probes)
-    among = uncertainty.between(read, read) + np.diag(uncertainty.noise(read) + MISFIT)
+    among = uncertainty.between(read, read) + np.diag(uncertainty.noise(read))
     return np.mean(uncertainty.variance(probes) - (across * np.linalg.solve(among, across)).sum(axis=0))
 
 
