@@ -219,3 +219,9 @@ def test_the_function_writes_only_when_asked_and_raises_input_errors(lattreg):
     for wrong in ({"patches": "many"}, {"paper": 4}, {"instrument": "eye"}, {"verify": "none.icc"}, {"output": 3}):
         with pytest.raises(lattreg_cli.InputError):
             lattreg_cli.make_chart(**wrong)
+
+
+def test_apply_refuses_a_charts_page(lattreg, sample_profile):
+    lattreg("chart", "-n", 64, "--paper", "4x6")
+    refusal = lattreg("apply", "chart-page1.tif", "-p", sample_profile, code=1).stderr
+    assert "chart" in refusal.replace("chart-page1", "") and not list(Path().glob("*.print.*"))

@@ -17,6 +17,7 @@ from lattreg_cli.color import delta_e76, to_relative
 from lattreg_cli.icc.container import read_profile
 from lattreg_cli.measurements import Patches, embedded_measurements
 from lattreg_cli.model.printer import fit_printer_model
+from lattreg_cli.model.storage import stored_model
 from lattreg_cli.model.uncertainty import Uncertainty
 from lattreg_cli.profiling.coverage import check_coverage
 from lattreg_cli.transform.cms import convert
@@ -115,11 +116,13 @@ def test_a_chart_with_a_base_holds_its_true_neutrals(sample_profile):
     assert np.median(printed_chroma(lattreg_cli.make_chart(40, refine=sample_profile, focus="Grey").rgb)) < 1
 
 
-def test_a_second_chart_goes_between_the_first_ones_patches(sample_profile):
-    first = KDTree(embedded_measurements(read_profile(sample_profile)).rgb)
-    gaps = first.query(lattreg_cli.make_chart(60, refine=sample_profile).rgb)[0]
-    assert (gaps < 0.005).sum() <= 4
-    assert np.median(gaps) > 1.1 * np.median(first.query(np.random.default_rng(0).random((1000, 3)))[0])
+def test_a_second_chart_complements_the_first(sample_profile):
+    model = stored_model(read_profile(sample_profile))
+    second, plain = lattreg_cli.make_chart(64, refine=sample_profile).rgb, lattreg_cli.make_chart(64).rgb
+    assert (KDTree(model.rgb).query(second)[0] < 0.002).sum() == 2  # white and black
+    probes, unknown = np.random.default_rng(0).random((1000, 3)), model.uncertainty()
+    gains = [unknown.variance(probes).mean() - mean_variance(rgb, probes, unknown) for rgb in (second, plain)]
+    assert gains[0] > 1.3 * gains[1]
 
 
 def test_a_picture_draws_the_patches_to_its_visible_colours(sample_profile, orange_picture):
