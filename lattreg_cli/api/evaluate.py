@@ -47,8 +47,8 @@ class Accuracy:
 
     @property
     def notes(self) -> list[str]:
-        """How the readings were taken, what was left out of the figures, and which patches seem misread."""
-        return [*self.summary.notes, *self.summary.assessment.misreads.messages]
+        """How the readings were taken, and what was left out of the figures."""
+        return self.summary.notes
 
     def as_data(self) -> dict[str, Any]:
         return self.summary.as_data() | {"report": self.report and str(self.report)}

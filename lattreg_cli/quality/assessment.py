@@ -20,11 +20,10 @@ from lattreg_cli.measurements import (
 from lattreg_cli.model.printer import fit_printer_model
 from lattreg_cli.model.storage import stored_model
 from lattreg_cli.profiling.build import build_from_model
-from lattreg_cli.profiling.record import embedded_record
 from lattreg_cli.profiling.settings import embedded_settings
+from lattreg_cli.quality.causes import Misreads, ScreenedTest, explain_test, record_of, screen_test
 from lattreg_cli.quality.evaluation import Evaluation, cross_validate, on_test_patches
 from lattreg_cli.quality.fairness import FEWEST_COLOURS, find_overlap, fit_stand_in
-from lattreg_cli.quality.suspects import Misreads, screen_test
 from lattreg_cli.quality.targets import against_targets, check_chart_is_of, check_readings_are_of
 from lattreg_cli.screening.examination import Examination
 
@@ -109,7 +108,7 @@ def assess_embedded(profile: Profile) -> Assessment:
     patches = embedded_measurements(profile)
     model = stored_model(profile) or fit_printer_model(patches.rgb, patches.lab)
     held_out_rgb = build_from_model(model, patches, settings).held_out_rgb if settings.method == "paper" else None
-    evaluation, record = cross_validate(profile, patches, model, held_out_rgb), embedded_record(profile)
+    evaluation, record = cross_validate(profile, patches, model, held_out_rgb), record_of(profile, patches)
     return Assessment(evaluation, Misreads(patches), (), record.findings, record.remarks, training=patches)
 
 
@@ -150,8 +149,7 @@ def assess_on_test(profile: Profile, readings: Readings, others: Sequence[Profil
     ]
     patches = test.scored.take(overlap.usable)
     first, *rest = (on_test_patches(each, patches, stand_in, overlap.kind) for each in profiles)
-    findings = embedded_record(profile).findings
-    return Assessment(replace(first, notes=tuple(notes)), test.misreads, tuple(rest), findings, training=trainings[0])
+    return replace(_explained(replace(first, notes=tuple(notes)), test, trainings[0]), others=tuple(rest))
 
 
 def assess_print(profile: Profile, readings: Readings, target: Path) -> Assessment:
@@ -162,7 +160,13 @@ def assess_print(profile: Profile, readings: Readings, target: Path) -> Assessme
     check_readings_are_of(targets, patches)
     test = screen_test(patches)
     evaluation = against_targets(profile, test.scored, targets, fit_stand_in(test.trusted))
-    return Assessment(evaluation, test.misreads, findings=embedded_record(profile).findings, training=training)
+    return _explained(evaluation, test, training)
+
+
+def _explained(evaluation: Evaluation, test: ScreenedTest, training: Patches | None) -> Assessment:
+    record = record_of(evaluation.profile, training)
+    causes = explain_test(test, evaluation, record, training is None or training.lit_like(test.scored))
+    return Assessment(evaluation, test.misreads, findings=record.findings, test_findings=causes, training=training)
 
 
 def _training(profile: Profile) -> Patches | None:

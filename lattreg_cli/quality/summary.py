@@ -118,7 +118,7 @@ class Summary:
             "condition": self.evaluation.patches.condition,
             "illuminant": self.evaluation.patches.illuminant,
             "worst": worst_patches(self.evaluation),
-            "misreads": self.assessment.misreads.messages,
+            "misreads": [each.seen for each in self.assessment.test_findings if each.kind == "misread"],
             "verdict": self.verdict(self.failures).grade,
             "findings": [
                 *(finding.as_data() | {"source": "test"} for finding in self.assessment.test_findings),

@@ -9,10 +9,10 @@ import numpy as np
 from lattreg_cli.arrays import Array
 from lattreg_cli.color import to_relative
 from lattreg_cli.measurements import Patches
+from lattreg_cli.quality.causes import Misreads
 from lattreg_cli.quality.evaluation import Evaluation, predicted
 from lattreg_cli.quality.fairness import nearest_rgb
 from lattreg_cli.quality.report.plots import round_ticks
-from lattreg_cli.quality.suspects import Misreads
 from lattreg_cli.transform.cms import from_lab
 from lattreg_cli.transform.spaces import built_in
 

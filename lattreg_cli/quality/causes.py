@@ -1,0 +1,101 @@
+"""What went wrong with a test print or with a profile's own chart, from the signs that `screening` knows."""
+
+from dataclasses import dataclass, replace
+
+from lattreg_cli.findings import Finding
+from lattreg_cli.icc.container import Profile
+from lattreg_cli.measurements import Patches
+from lattreg_cli.model.base import Base
+from lattreg_cli.model.storage import stored_model
+from lattreg_cli.profiling.coverage import spans_cube
+from lattreg_cli.profiling.record import RECORD_TAG, Record, embedded_record
+from lattreg_cli.profiling.settings import SETTINGS_TAG
+from lattreg_cli.quality.evaluation import Evaluation
+from lattreg_cli.screening import Outlier, Screening, screen_readings
+from lattreg_cli.screening.diagnosis import diagnose
+from lattreg_cli.screening.examination import examine
+
+_USUAL_EXCESS = 1.5  # a test's mean error may be this many times the cross-validated one without any drift
+
+
+@dataclass(frozen=True)
+class Misreads:
+    chart: Patches  # as read
+    slipped: frozenset[int] = frozenset()  # indices into `chart` of strips that were read out of order
+    stray: frozenset[int] = frozenset()  # and of single readings that their neighbours contradict
+
+    @classmethod
+    def of(cls, as_read: Patches, screening: Screening) -> "Misreads":
+        slipped = frozenset(index for repair in screening.repairs for index in repair.indices)
+        return cls(as_read, slipped, frozenset(index for outlier in screening.outliers for index in outlier.indices))
+
+
+@dataclass(frozen=True)
+class ScreenedTest:
+    scored: Patches
+    trusted: Patches  # the same without the stray readings, for fitting a model
+    misreads: Misreads
+    repairs: tuple[Finding, ...] = ()
+    strays: tuple[Finding, ...] = ()
+
+
+def screen_test(patches: Patches) -> ScreenedTest:
+    """Put slipped strips back in order. A stray reading still counts, since the print may really be that far off."""
+    if not spans_cube(patches):
+        return ScreenedTest(patches, patches, Misreads(patches))
+    screening = screen_readings(patches, is_test=True)
+    misreads = Misreads.of(patches, screening)
+    scored = patches.reordered(screening.source).take(sorted({*screening.kept, *misreads.stray}))
+    repairs = tuple(repair.as_finding() for repair in screening.repairs)
+    strays = tuple(_counted(patches, outlier) for outlier in screening.outliers)
+    return ScreenedTest(scored, screening.patches, misreads, repairs, strays)
+
+
+def _counted(patches: Patches, outlier: Outlier) -> Finding:
+    label = patches.label(outlier.indices[0])
+    seen = f"The reading of {label} is {outlier.delta_e:.1f} ΔE from what the others predict. It is still counted."
+    return replace(outlier.as_finding(), severity="warning", seen=seen)
+
+
+def explain_test(test: ScreenedTest, evaluation: Evaluation, record: Record, is_lit_alike: bool) -> tuple[Finding, ...]:
+    """The findings on a test print. Under another light than the profile's, only misreads can be told."""
+    causes = diagnose(test.scored, Base.of(evaluation.profile)) if is_lit_alike else ()
+    if _is_the_profiles_own_error(evaluation, record):
+        causes = tuple(cause for cause in causes if cause.kind != "drift")
+    if evaluation.is_measured:
+        causes = tuple(map(_of_a_verification, causes))
+    # A fault of the print makes true readings look stray.
+    is_faulty = any(cause.kind != "drift" for cause in causes)
+    return (*causes, *test.repairs, *(() if is_faulty else test.strays))
+
+
+def _is_the_profiles_own_error(evaluation: Evaluation, record: Record) -> bool:
+    """Whether the profile was known to be about this far off, so that the printer need not have changed."""
+    if any(finding.severity == "fatal" and not finding.accepted for finding in record.findings):
+        return True
+    model = stored_model(evaluation.profile)
+    if model is None:
+        return False
+    return bool(evaluation.forward.stats.mean < _USUAL_EXCESS * model.held_out_spread.mean())
+
+
+def _of_a_verification(finding: Finding) -> Finding:
+    if finding.kind != "colour-managed":
+        return finding
+    twice = "A verification chart has already been through the profile, so its colours were converted twice."
+    return replace(finding, cause=f"{finding.cause} {twice}")
+
+
+def record_of(profile: Profile, training: Patches | None) -> Record:
+    """What was found in the profile's chart. If lattreg built it without that record, the chart is examined now."""
+    if RECORD_TAG in profile.tags or SETTINGS_TAG not in profile.tags or training is None:
+        return embedded_record(profile)
+    return Record(tuple(map(_as_built, examine(training).findings)))
+
+
+def _as_built(finding: Finding) -> Finding:
+    if finding.severity != "corrected":
+        return finding
+    seen = "Some of the readings inside the profile are off, and that was not corrected when it was built."
+    remedy = "Give the profile itself to `lattreg profile`, which will correct them and build it again."
+    return Finding(finding.kind, "warning", seen, finding.cause, remedy)
