@@ -116,7 +116,7 @@ def assess_on_test(profile: Profile, readings: Readings, others: Sequence[Profil
     """Score every profile on the same patches, which none was built from, by one model of the printer."""
     profiles = [profile, *others]
     trainings = [_training(each) for each in profiles]
-    test = screen_test(readings.read(trainings[0]))
+    test = screen_test(readings.read(trainings[0]), profile)
     files = ", ".join(test.scored.files) or "the test"
     overlap = find_overlap(test.scored, [training for training in trainings if training])
     if overlap.kind == "training" and others:
@@ -158,7 +158,7 @@ def assess_print(profile: Profile, readings: Readings, target: Path) -> Assessme
     check_chart_is_of(profile, training, targets)
     patches = readings.read(training, target)
     check_readings_are_of(targets, patches)
-    test = screen_test(patches)
+    test = screen_test(patches, profile)
     evaluation = against_targets(profile, test.scored, targets, fit_stand_in(test.trusted))
     return _explained(evaluation, test, training)
 

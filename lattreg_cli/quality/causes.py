@@ -10,11 +10,12 @@ from lattreg_cli.model.storage import stored_model
 from lattreg_cli.profiling.coverage import spans_cube
 from lattreg_cli.profiling.record import RECORD_TAG, Record, embedded_record
 from lattreg_cli.profiling.settings import SETTINGS_TAG
-from lattreg_cli.quality.evaluation import Evaluation
+from lattreg_cli.quality.evaluation import Evaluation, predicted
 from lattreg_cli.screening import Outlier, Screening, screen_readings
 from lattreg_cli.screening.diagnosis import diagnose
 from lattreg_cli.screening.examination import examine
 
+_BORNE_OUT = 0.6  # a reading is no stray if the profile misses it by under this share of what its neighbours do
 _USUAL_EXCESS = 1.5  # a test's mean error may be this many times the cross-validated one without any drift
 
 
@@ -39,15 +40,19 @@ class ScreenedTest:
     strays: tuple[Finding, ...] = ()
 
 
-def screen_test(patches: Patches) -> ScreenedTest:
+def screen_test(patches: Patches, profile: Profile) -> ScreenedTest:
     """Put slipped strips back in order. A stray reading still counts, since the print may really be that far off."""
     if not spans_cube(patches):
         return ScreenedTest(patches, patches, Misreads(patches))
     screening = screen_readings(patches, is_test=True)
-    misreads = Misreads.of(patches, screening)
-    scored = patches.reordered(screening.source).take(sorted({*screening.kept, *misreads.stray}))
+    ordered, misreads = patches.reordered(screening.source), Misreads.of(patches, screening)
+    scored = ordered.take(sorted({*screening.kept, *misreads.stray}))
+    # Where the printer's colours turn sharply, a true reading is far from its neighbours but near the profile.
+    misses = delta_e76(predicted(ordered.rgb, profile), ordered.lab)
+    outliers = [each for each in screening.outliers if misses[each.indices[0]] > _BORNE_OUT * each.delta_e]
+    misreads = replace(misreads, stray=frozenset(index for outlier in outliers for index in outlier.indices))
     repairs = tuple(repair.as_finding() for repair in screening.repairs)
-    strays = tuple(_counted(patches, outlier) for outlier in screening.outliers)
+    strays = tuple(_counted(patches, outlier) for outlier in outliers)
     return ScreenedTest(scored, screening.patches, misreads, repairs, strays)
 
 
