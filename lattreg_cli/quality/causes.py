@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, replace
 
+from lattreg_cli.color import delta_e76
+from lattreg_cli.errors import InputError
 from lattreg_cli.findings import Finding
 from lattreg_cli.icc.container import Profile
 from lattreg_cli.measurements import Patches
@@ -11,6 +13,7 @@ from lattreg_cli.profiling.coverage import spans_cube
 from lattreg_cli.profiling.record import RECORD_TAG, Record, embedded_record
 from lattreg_cli.profiling.settings import SETTINGS_TAG
 from lattreg_cli.quality.evaluation import Evaluation, predicted
+from lattreg_cli.quality.fairness import is_varied
 from lattreg_cli.screening import Outlier, Screening, screen_readings
 from lattreg_cli.screening.diagnosis import diagnose
 from lattreg_cli.screening.examination import examine
@@ -42,9 +45,9 @@ class ScreenedTest:
 
 def screen_test(patches: Patches, profile: Profile) -> ScreenedTest:
     """Put slipped strips back in order. A stray reading still counts, since the print may really be that far off."""
-    if not spans_cube(patches):
+    screening = _screening(patches)
+    if screening is None:
         return ScreenedTest(patches, patches, Misreads(patches))
-    screening = screen_readings(patches, is_test=True)
     ordered, misreads = patches.reordered(screening.source), Misreads.of(patches, screening)
     scored = ordered.take(sorted({*screening.kept, *misreads.stray}))
     # Where the printer's colours turn sharply, a true reading is far from its neighbours but near the profile.
@@ -54,6 +57,15 @@ def screen_test(patches: Patches, profile: Profile) -> ScreenedTest:
     repairs = tuple(repair.as_finding() for repair in screening.repairs)
     strays = tuple(_counted(patches, outlier) for outlier in outliers)
     return ScreenedTest(scored, screening.patches, misreads, repairs, strays)
+
+
+def _screening(patches: Patches) -> Screening | None:
+    try:
+        return screen_readings(patches, is_test=True) if is_varied(patches) else None
+    except InputError:
+        if spans_cube(patches):
+            raise
+        return None  # part of the cube is too little to prove that the readings are of another chart
 
 
 def _counted(patches: Patches, outlier: Outlier) -> Finding:

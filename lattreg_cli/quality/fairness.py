@@ -58,9 +58,14 @@ def _in_tolerances(patches: Patches) -> Array:
     return np.hstack([patches.rgb / SAME_RGB, patches.lab / SAME_READING])
 
 
-def fit_stand_in(patches: Patches) -> StandIn:
+def is_varied(patches: Patches) -> bool:
+    """Whether there are enough colours, of enough hues, for the readings to predict one another."""
     colours = distinct_rgb(patches.rgb)[0]
-    if len(colours) < FEWEST_COLOURS or np.linalg.eigvalsh(np.cov(colours.T))[0] < _LEAST_SPREAD**2:
+    return len(colours) >= FEWEST_COLOURS and np.linalg.eigvalsh(np.cov(colours.T))[0] >= _LEAST_SPREAD**2
+
+
+def fit_stand_in(patches: Patches) -> StandIn:
+    if not is_varied(patches):
         return StandIn(None)
     model = fit_printer_model(patches.rgb, patches.lab)
     spread = np.median(delta_e76(patches.lab, patches.lab.mean(axis=0)))

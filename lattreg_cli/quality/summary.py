@@ -196,7 +196,7 @@ def trait_rows(scored: Scored) -> dict[str, str]:
         rows[name] = f"Lab {format_lab(lab)}" + ("" if read is None else f"; measured {format_lab(read)}")
     if traits.ink_on_white >= VISIBLE_INK:
         rows["white"] += f"; gets ink (RGB {255 - traits.ink_on_white:.0f})"
-    rows["Dmax"] = f"{traits.dmax:.2f}"
+    rows["Dmax"] = "unknown" if traits.dmax is None else f"{traits.dmax:.2f}"
     rows["gamut volume"] = f"{round(traits.gamut_volume, -3):,.0f} cubic Lab units"
     return rows
 

@@ -18,7 +18,7 @@ GRAY_ABOVE_BLACK = 8  # L*; nearer black, most printers cannot make a neutral
 NEUTRAL_CHROMA = 1.0  # a verification chart's grays are moved by less than this, to land on 8-bit RGB
 FEWEST_GRAYS = 5
 VISIBLE_INK = 0.5  # 8-bit levels below 255, from which white is sent as 254
-_LEAST_REFLECTANCE = 1e-4  # for a profile that claims a perfect black
+_DARKEST_PRINT = 0.3  # L*; no ink is darker
 SHADOW_LEVELS = np.arange(0, 65, 8)  # sRGB
 
 
@@ -47,7 +47,7 @@ class Traits:
     gamut_volume: float
 
     @property
-    def dmax(self) -> float:
+    def dmax(self) -> float | None:
         return density(self.black)
 
 
@@ -70,9 +70,9 @@ def find_traits(evaluation: Evaluation) -> Traits:
     return Traits(gray, shadows, banding, white, black, measured_white, measured_black, ink, gamut_volume(profile))
 
 
-def density(lab: Array) -> float:
-    """The visual density of an absolute colour. That of the printer's black is its Dmax."""
-    return -float(np.log10(max(lab_to_xyz(lab)[1], _LEAST_REFLECTANCE)))
+def density(black: Array) -> float | None:
+    """The visual density of an absolute black, or None if the profile's maker has scaled that to L* 0."""
+    return -float(np.log10(lab_to_xyz(black)[1])) if black[0] >= _DARKEST_PRINT else None
 
 
 def ink_on_white(profile: Profile) -> float:

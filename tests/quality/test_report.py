@@ -69,7 +69,7 @@ def test_a_build_report_marks_misreads_and_a_failed_gate_keeps_the_old_profile(l
     lab[130] += [0, 0, 12]
     write_readings(Path("chart.csv"), rgb, lab)
     Path("old.icc").write_bytes(b"the old profile")
-    lattreg("profile", "chart.csv", "-o", "old.icc", "--report", "r.html", "--max-mean", 0.01, code=3)
+    lattreg("profile", "chart.csv", "-o", "old.icc", "--report", "r.html", "--max-mean", 0.01, "--force", code=3)
 
     page = Page("r.html")
     assert Path("old.icc").read_bytes() == b"the old profile"
