@@ -18,7 +18,7 @@ GRAY_ABOVE_BLACK = 8  # L*; nearer black, most printers cannot make a neutral
 NEUTRAL_CHROMA = 1.0  # a verification chart's grays are moved by less than this, to land on 8-bit RGB
 FEWEST_GRAYS = 5
 VISIBLE_INK = 0.5  # 8-bit levels below 255, from which white is sent as 254
-_DARKEST_PRINT = 0.3  # L*; no ink is darker
+_DARKEST_PRINT = 0.5  # L*, a density of 3.3; no ink is darker
 SHADOW_LEVELS = np.arange(0, 65, 8)  # sRGB
 
 
