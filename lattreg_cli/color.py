@@ -44,3 +44,9 @@ def lift_black(lab: Array, source: float, target: float) -> Array:
     """Black point compensation: scale XYZ about white, so that the neutral of L* `source` lands on L* `target`."""
     low, high = expand((np.array([source, target]) + 16) / 116)
     return xyz_to_lab(D50 - (D50 - lab_to_xyz(lab)) * (1 - high) / (1 - low))
+
+
+def lab_slopes(xyz: Array) -> Array:
+    """(..., 3, 3): the derivatives of L*, a* and b*, by X, Y and Z."""
+    slope = np.maximum(xyz / D50, _KNEE**3) ** (-2 / 3) / (3 * D50)
+    return np.array([[0, 116, 0], [500, -500, 0], [0, 200, -200]]) * slope[..., None, :]

@@ -13,6 +13,7 @@ from lattreg_cli.icc.tags import encode_description
 from lattreg_cli.model.printer import PrinterModel
 from lattreg_cli.outputs import Output
 from lattreg_cli.profiling.record import PROFILE_KIND, RECORD_TAG, embedded_record, profile_mark
+from lattreg_cli.quality.advice import Advice
 from lattreg_cli.quality.differences import ErrorStats
 from lattreg_cli.quality.evaluation import Evaluation
 from lattreg_cli.screening.examination import Examination
@@ -38,8 +39,7 @@ class MadeProfile:
     examination: Examination
     evaluation: Evaluation
     findings: tuple[Finding, ...]
-    remarks: tuple[str, ...]  # on the base profile, and on whether more patches would pay
-    advice: dict[str, Any]  # the figures behind the remarks
+    advice: Advice
     failures: tuple[str, ...]
     sources: tuple[Path, ...]  # the files of readings
     other_inputs: tuple[Path, ...]
@@ -91,8 +91,8 @@ class MadeProfile:
             "findings": [finding.as_data() for finding in self.findings],
             "repairs": [asdict(repair) for repair in screening.repairs],
             "outliers": [asdict(outlier) for outlier in screening.outliers],
-            **self.advice,
-            "remarks": list(self.remarks),
+            **self.advice.as_data(),
+            "remarks": list(self.advice.remarks()),
             "failures": list(self.failures),
         }
 
@@ -108,7 +108,7 @@ class MadeProfile:
             ("Black", lab(*self.model.black)),
             ("Forward error", f"{self.forward} (ΔE76, cross-validated)"),
             ("Print error", f"{self.print} (estimated in the same way)"),
-            *(("Remarks" if number == 0 else "", remark) for number, remark in enumerate(self.remarks)),
+            *(("Remarks" if number == 0 else "", remark) for number, remark in enumerate(self.advice.remarks())),
             ("Profile", str(self.path or "not written")),
         ]
         return "\n".join(f"{label:<15}{text}" for label, text in lines)

@@ -30,6 +30,7 @@ from lattreg_cli.profiling.coverage import check_coverage
 from lattreg_cli.profiling.rebuilding import carried_settings, carried_source_gamut, source_gamut_tags
 from lattreg_cli.profiling.record import RECORD_TAG, Record
 from lattreg_cli.profiling.settings import CHOICES, ProfileSettings
+from lattreg_cli.quality.advice import Advice
 from lattreg_cli.quality.evaluation import cross_validate
 from lattreg_cli.quality.gates import Gates
 from lattreg_cli.screening.examination import examine
@@ -85,7 +86,7 @@ def make_profile(
     if bases:
         chosen = replace(chosen, bases=tuple(Path(profile.name).name for profile in base_profiles))
     elif earlier and (model := stored_model(earlier)) and model.base:
-        bases = [model.base]
+        bases = [replace(model.base, name=" and ".join(chosen.bases))]
 
     if isinstance(given, Patches):
         as_read = relight(given, condition=condition, illuminant=illuminant, uv=uv)
@@ -102,14 +103,14 @@ def make_profile(
     built = build_from_model(model, patches, chosen, name, gamut, announce, tags)
 
     findings = tuple(replace(each, accepted=each.kind in chosen.accept) for each in examination.findings)
-    remarks: tuple[str, ...] = ()
-    record = Record(tuple(_without_folders(finding, as_read.files) for finding in findings), remarks)
+    evaluation = cross_validate(built.profile, patches, model, built.held_out_rgb)
+    advice = Advice.of(model, bases, evaluation.print.stats.mean)
+    record = Record(tuple(_without_folders(finding, as_read.files) for finding in findings), advice.remarks())
     icc = with_tags(built.profile, {RECORD_TAG: record.encode()})
-    evaluation = cross_validate(icc, patches, model, built.held_out_rgb)
     failures = (*_refusals(findings, strict), *gates.failures(evaluation.stats))
     inputs = (tuple(sources), tuple(other_inputs))
     made = MadeProfile(
-        icc, examination, evaluation, findings, remarks, {}, failures, *inputs, bool(description), creation_time()
+        icc, examination, evaluation, findings, advice, failures, *inputs, bool(description), creation_time()
     )
     if destination and not failures:
         made = replace(made, path=made.write(destination))
@@ -118,7 +119,9 @@ def make_profile(
         from lattreg_cli.quality.report.accuracy import write_report
         from lattreg_cli.quality.summary import Summary
 
-        write_report(page, Summary.of(Assessment.of_build(examination, evaluation, findings, remarks), gates), failures)
+        write_report(
+            page, Summary.of(Assessment.of_build(examination, evaluation, findings, record.remarks), gates), failures
+        )
     if failures:
         raise CheckFailed(failures, made)
     return made

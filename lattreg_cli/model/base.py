@@ -3,23 +3,20 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from lattreg_cli.arrays import Array
-from lattreg_cli.color import to_absolute
+import numpy as np
+
+from lattreg_cli.arrays import Array, channel_first
+from lattreg_cli.color import to_absolute, to_relative
 from lattreg_cli.icc.container import Profile
-from lattreg_cli.model.device_table import DEVICE_LATTICE, DeviceTable, channel_first
+from lattreg_cli.model.device_table import DEVICE_LATTICE, DeviceTable
 from lattreg_cli.transform.cms import to_lab
 
 
-@dataclass(frozen=True)
-class Base:
-    name: str
-    table: Array = field(repr=False)  # media-relative Lab at the nodes of DEVICE_LATTICE
-    paper: Array  # absolute Lab
+class PrinterTable:
+    """What a printer prints, tabulated."""
 
-    @classmethod
-    def of(cls, profile: Profile) -> "Base":
-        nodes = DEVICE_LATTICE.nodes()
-        return cls(profile.name, to_lab(nodes, profile), to_lab(nodes[-1:], profile, "absolute")[0])
+    table: Array  # media-relative Lab at the nodes of DEVICE_LATTICE
+    paper: Array  # absolute Lab
 
     @cached_property
     def _reader(self) -> DeviceTable:
@@ -27,7 +24,20 @@ class Base:
 
     def relative(self, rgb: Array) -> Array:
         """Media-relative Lab of (n, 3) RGB."""
-        return self._reader.at(channel_first(rgb, float).clip(0, 1))[0].T
+        return self._reader.at(channel_first(np.asarray(rgb), float).clip(0, 1))[0].T
 
     def predict(self, rgb: Array) -> Array:
+        """Absolute Lab of (n, 3) RGB."""
         return to_absolute(self.relative(rgb), self.paper)
+
+
+@dataclass(frozen=True)
+class Base(PrinterTable):
+    name: str
+    table: Array = field(repr=False)
+    paper: Array
+
+    @classmethod
+    def of(cls, profile: Profile) -> "Base":
+        absolute = to_lab(DEVICE_LATTICE.nodes(), profile, "absolute")
+        return cls(profile.name, to_relative(absolute, absolute[-1]), absolute[-1])

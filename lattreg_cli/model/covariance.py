@@ -8,7 +8,9 @@ the driver does. Each term learns how much each of these features matters.
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from lattreg_cli import tuning
 from lattreg_cli.arrays import Array
 from lattreg_cli.regression.kernels import MATERN_3_2, MATERN_7_2
 from lattreg_cli.regression.posterior import Gradient, Term
@@ -25,48 +27,61 @@ class Prior(NamedTuple):
 _KERNELS = (MATERN_7_2, MATERN_3_2)
 _HARMONICS = np.arange(1, 11)  # a curve is the identity plus these sine waves
 _CHROMA_PLANE = np.array([[1, -1, 0], [1, 1, -2]]).T / np.sqrt([2, 6])
-_NOISE_FLOOR = 0.03**2  # (ΔE76)²: no instrument repeats better, and it keeps the covariance well conditioned
+# The features that have a scale of their own, in column order, and how many columns share each scale.
+_FEATURES = (*["curved channel"] * 3, *["extreme"] * 2, *["saturation"] * 2, "hue", *["channel"] * 3, "paper", "gray")
+_SCALE_OF_COLUMN = np.repeat(np.eye(len(_FEATURES)), [1 + (name in ("saturation", "hue")) for name in _FEATURES], 0)
 
-# Features in column order: how many columns share a scale, that scale's log in each term, and its spread.
-_FEATURES = [
-    *[(1, 0.0, 0.0, 0.3)] * 3,  # R, G, B, each through its own curve
-    *[(1, -1.0, -1.0, 1.0)] * 2,  # max and min
-    (2, -1.5, -1.5, 1.0),  # saturation as seen from black
-    (2, -1.5, -1.5, 1.0),  # saturation as seen from white
-    (2, -2.0, -2.0, 1.0),  # hue
-    *[(1, 0.0, 0.0, 0.3)] * 3,  # R, G, B as they are
-    (1, -5.0, -2.0, 0.7),  # nearness to bare paper, which the first ink departs from abruptly
-    (1, -5.0, -3.0, 1.0),  # nearness to gray
-]
-_WIDTHS, *_SCALE_MEANS, _SCALE_SPREADS = np.array(_FEATURES).T
-_SCALE_OF_COLUMN = np.repeat(np.eye(len(_FEATURES)), _WIDTHS.astype(int), axis=0)
 
-# Scales, amplitudes and noise variances are natural logarithms.
-PRIORS = {
-    "shared_curve": Prior(np.zeros(len(_HARMONICS)), 0.3 / _HARMONICS, 0.2),
-    "channel_curves": Prior(np.zeros((3, len(_HARMONICS))), 0.15 / _HARMONICS, 0.2),
-    "overall_scale": Prior(np.array([0.5, 1.7]), 0.7, 0.2),
-    "scales": Prior(np.array(_SCALE_MEANS), _SCALE_SPREADS, 0.5),
-    "amplitudes": Prior(np.array([3.9, 0.0]), 1.0, 0.3),
-    "noise": Prior(np.array([-2.0, 0, 0, 0]), np.array([3.0, 0.5, 0.5, 0.5]), 0.4),
-}
+def priors() -> dict[str, Prior]:
+    """Scales, amplitudes and noise variances are natural logarithms."""
+    *scales, spreads = np.array([tuning.FEATURE_PRIOR[name] for name in _FEATURES]).T
+
+    def curve(count: tuple[int, ...], mean: float, spread: float, step: float) -> Prior:
+        return Prior(np.full((*count, len(_HARMONICS)), mean), spread / _HARMONICS, step)
+
+    def plain(mean: ArrayLike, spread: ArrayLike, step: float) -> Prior:
+        return Prior(np.array(mean, float), np.array(spread, float), step)
+
+    return {
+        "shared_curve": curve((), *tuning.SHARED_CURVE_PRIOR),
+        "channel_curves": curve((3,), *tuning.CHANNEL_CURVE_PRIOR),
+        "overall_scale": plain(*tuning.OVERALL_SCALE_PRIOR),
+        "scales": plain(scales, spreads, tuning.FEATURE_STEP),
+        "amplitudes": plain(*tuning.AMPLITUDE_PRIOR),
+        "noise": plain(*tuning.NOISE_PRIOR),
+    }
+
+
+def typical_parameters() -> Parameters:
+    return {name: prior.mean for name, prior in priors().items()}
+
+
+PRIORS = priors()
 
 
 class PrinterCovariance:
-    """The covariance at some (n, 3) RGB values, as a function of the parameters in PRIORS."""
+    """The covariance at some (n, 3) RGB values, as a function of the parameters in `priors`."""
 
     def __init__(self, rgb: Array) -> None:
         top, bottom = rgb.max(axis=1), rgb.min(axis=1)
-        grayness = np.exp(8 * (bottom - top))
+        grayness = np.exp((bottom - top) / tuning.GRAY_DEPTH)
         self.levels = np.column_stack([rgb, top, bottom])
         self.waves = np.sin(np.pi * self.levels[..., None] * _HARMONICS) / (np.pi * _HARMONICS)
-        self.fixed = np.column_stack([rgb, np.exp((bottom - 1) / 0.03), grayness])
+        self.fixed = np.column_stack([rgb, np.exp((bottom - 1) / tuning.PAPER_DEPTH), grayness])
         self.noise_basis = np.column_stack([np.ones_like(top), top - 0.75, bottom - 0.25, grayness - 0.1])
 
-    def terms(self, parameters: Parameters) -> list[Term]:
+    @staticmethod
+    def column_scales(log_scales: ArrayLike) -> Array:
+        """A factor for each column of `features`, from the logarithms of the scales that they share."""
+        return np.exp(log_scales) @ _SCALE_OF_COLUMN.T
+
+    def features(self, parameters: Parameters) -> Array:
         shared = self._through_shared_curve(parameters)
         curved = shared[:, :3] + np.einsum("nck,ck->nc", self.waves[:, :3], parameters["channel_curves"])
-        features = np.hstack([curved, shared[:, 3:], _angles(shared)[0].reshape(-1, 6), self.fixed])
+        return np.hstack([curved, shared[:, 3:], _angles(shared)[0].reshape(-1, 6), self.fixed])
+
+    def terms(self, parameters: Parameters) -> list[Term]:
+        features = self.features(parameters)
         return [
             Term(kernel, features * scales, float(np.exp(amplitude)))
             for kernel, scales, amplitude in zip(_KERNELS, _scales(parameters), parameters["amplitudes"], strict=True)
@@ -74,7 +89,7 @@ class PrinterCovariance:
 
     def noise(self, parameters: Parameters) -> Array:
         """The variance of one reading, which differs between light and dark and between gray and colour."""
-        return np.exp(self.noise_basis @ parameters["noise"]) + _NOISE_FLOOR
+        return np.exp(self.noise_basis @ parameters["noise"]) + tuning.NOISE_FLOOR**2
 
     def pull_back(self, parameters: Parameters, terms: list[Term], gradient: Gradient) -> Parameters:
         """The chain rule, from a gradient in `terms` and `noise` to one in the parameters."""
@@ -90,7 +105,7 @@ class PrinterCovariance:
             "overall_scale": by_scale.sum(axis=1),
             "scales": by_scale,
             "amplitudes": np.array(gradient.log_amplitudes),
-            "noise": (gradient.log_noise * (1 - _NOISE_FLOOR / self.noise(parameters))) @ self.noise_basis,
+            "noise": (gradient.log_noise * (1 - tuning.NOISE_FLOOR**2 / self.noise(parameters))) @ self.noise_basis,
         }
 
     def _through_shared_curve(self, parameters: Parameters) -> Array:
@@ -108,4 +123,4 @@ def _angles(levels: Array) -> tuple[Array, Array]:
 
 
 def _scales(parameters: Parameters) -> Array:
-    return np.exp(parameters["overall_scale"][:, None] + parameters["scales"]) @ _SCALE_OF_COLUMN.T
+    return PrinterCovariance.column_scales(parameters["overall_scale"][:, None] + parameters["scales"])

@@ -6,12 +6,14 @@ from lattreg_cli.errors import InputError
 from lattreg_cli.icc.container import Profile
 from lattreg_cli.icc.lut import decode_lab, decode_lut16
 from lattreg_cli.model.base import Base
-from lattreg_cli.model.covariance import PRIORS
+from lattreg_cli.model.covariance import typical_parameters
 from lattreg_cli.model.device_table import DEVICE_LATTICE
 from lattreg_cli.model.printer import PrinterModel
+from lattreg_cli.model.uncertainty import typical_departure
 from lattreg_cli.packing import BINARY_TYPE, pack, unpack
 
 MODEL_TAG = "ltmd"
+_PARAMETER = "parameter_"
 
 
 def encode_model(model: PrinterModel) -> bytes:
@@ -19,7 +21,7 @@ def encode_model(model: PrinterModel) -> bytes:
     arrays = {"paper": model.paper, "patches": per_patch, "base_weights": np.array(model.base_weights)}
     if model.base:
         arrays |= {"base_table": model.base.table, "base_paper": model.base.paper}
-    return BINARY_TYPE + pack(arrays | {f"parameter_{name}": value for name, value in model.parameters.items()})
+    return BINARY_TYPE + pack(arrays | {_PARAMETER + name: value for name, value in model.parameters.items()})
 
 
 def stored_model(profile: Profile) -> PrinterModel | None:
@@ -31,10 +33,9 @@ def stored_model(profile: Profile) -> PrinterModel | None:
         shape = (DEVICE_LATTICE.size, 3)
         table = decode_lab(decode_lut16(profile.tags["A2B1"], profile.name).nodes.reshape(shape))
         rgb, held_out, spread = np.split(arrays["patches"].reshape(-1, 7), [3, 6], axis=1)
-        parameters = {
-            name: arrays.get(f"parameter_{name}", prior.mean).reshape(prior.mean.shape)
-            for name, prior in PRIORS.items()
-        }
+        stored = {name.removeprefix(_PARAMETER): value for name, value in arrays.items() if name.startswith(_PARAMETER)}
+        typical = typical_parameters() | {"departure": typical_departure()}
+        parameters = stored | {name: stored.get(name, value).reshape(value.shape) for name, value in typical.items()}
         base = None
         if "base_table" in arrays:
             base = Base("the stored base", arrays["base_table"].reshape(shape), arrays["base_paper"].reshape(3))

@@ -6,51 +6,81 @@ from functools import cached_property
 import numpy as np
 from scipy import linalg
 
-from lattreg_cli.arrays import Array
+from lattreg_cli import tuning
+from lattreg_cli.arrays import Array, Indices
+from lattreg_cli.color import to_absolute
 from lattreg_cli.cube import distinct_rgb
 from lattreg_cli.model.base import Base
-from lattreg_cli.model.covariance import PRIORS, Parameters, PrinterCovariance
-from lattreg_cli.regression.kernels import squared_distances
+from lattreg_cli.model.covariance import Parameters, PrinterCovariance, typical_parameters
+from lattreg_cli.model.estimate import worth_of
+from lattreg_cli.model.guide import Guide
+from lattreg_cli.model.guided import Departure
+from lattreg_cli.regression.effects import NOISE
 
 _MOST_KNOWN = 2500  # patches; any more are left out, since the cost grows with their cube
+_PIECE = 200  # colours whose variance is worked out together
+
+
+def typical_departure() -> Array:
+    return np.array([mean for mean, *_ in tuning.DEPARTURE_PRIOR.values()])
 
 
 class Uncertainty:
-    """The covariance of the printer's true colours, in (ΔE76)² for one of L*, a* and b*, given readings of `known`."""
+    """The covariance of the printer's true colours, given readings of `known`, in (ΔE76)² for one of L*, a* and b*.
+
+    With a base, the three are correlated. This is then their mean covariance, conditioned as if they were not.
+    """
 
     def __init__(self, parameters: Parameters, base: Base | None, known: Array) -> None:
         self.parameters, self.base, self.known = parameters, base, known
+        self._departure = base and Departure(Guide(to_absolute(base.table, base.paper)))
 
     @classmethod
     def before_readings(cls, bases: Sequence[Base] = ()) -> "Uncertainty":
-        """For a typical printer, or one that is typically like the bases."""
-        return cls({name: prior.mean for name, prior in PRIORS.items()}, bases[0] if bases else None, np.empty((0, 3)))
+        """For a typical printer, or for one that departs in a typical way from the mean of the bases."""
+        parameters, mean = typical_parameters() | {"departure": typical_departure()}, None
+        if bases:
+            mean = Base(bases[0].name, np.mean([base.table for base in bases], axis=0), bases[0].paper)
+        return cls(parameters, mean, np.empty((0, 3)))
 
     def noise(self, rgb: Array) -> Array:
         """The variance of one reading at each of (n, 3) RGB."""
-        return PrinterCovariance(rgb).noise(self.parameters)
+        if not self._departure:
+            return PrinterCovariance(rgb).noise(self.parameters)
+        loading = self._departure.effects(self._departure.guide.at(rgb)).joined(self.parameters["departure"])[NOISE]
+        return (loading**2).sum(axis=2).mean(axis=1)
 
     def between(self, first: Array, second: Array) -> Array:
         """The (n, m) covariance between the colours of (n, 3) and of (m, 3) RGB."""
-        return self._prior(first, second) - self._explained(first).T @ self._explained(second)
+        explained = self._explained(first)
+        return self._prior(first, second) - explained.T @ (explained if second is first else self._explained(second))
 
     def variance(self, rgb: Array) -> Array:
-        pieces = np.array_split(rgb, 1 + len(rgb) // 200)
+        pieces = np.array_split(rgb, 1 + len(rgb) // _PIECE)
         return np.concatenate([self.between(piece, piece).diagonal() for piece in pieces]).clip(0)
 
+    def held_out_variance(self) -> Array:
+        """For each of `known`, the variance of its reading given those of all other RGB values."""
+        _, factor, row_of = self._readings
+        return 1 / (linalg.solve_triangular(factor, np.eye(len(factor)), lower=True) ** 2).sum(axis=0)[row_of]
+
     def _prior(self, first: Array, second: Array) -> Array:
+        if self._departure:
+            one, other = (self._departure.effects(self._departure.guide.at(rgb)) for rgb in (first, second))
+            return one.mean_covariance(other, self.parameters["departure"])
         pairs = zip(*(PrinterCovariance(rgb).terms(self.parameters) for rgb in (first, second)), strict=True)
-        return np.sum([a.amplitude**2 * a.kernel.value(squared_distances(a.features, b.features)) for a, b in pairs], 0)
+        return np.sum([mine.against(theirs) for mine, theirs in pairs], axis=0)
 
     @cached_property
-    def _readings(self) -> tuple[Array, Array]:
+    def _readings(self) -> tuple[Array, Array, Indices]:
         rgb, patch = distinct_rgb(self.known)
-        rows = np.random.default_rng(0).permutation(len(rgb))[:_MOST_KNOWN]
-        rgb, counts = rgb[rows], np.bincount(patch)[rows]
-        return rgb, linalg.cholesky(self._prior(rgb, rgb) + np.diag(self.noise(rgb) / counts), lower=True)
+        rows = np.sort(np.random.default_rng(0).permutation(len(rgb))[:_MOST_KNOWN])
+        rgb, worth = rgb[rows], worth_of(rgb, patch)[rows]
+        covariance = self._prior(rgb, rgb) + np.diag(self.noise(rgb) / worth + tuning.NOISE_FLOOR**2)
+        return rgb, linalg.cholesky(covariance, lower=True), patch
 
     def _explained(self, rgb: Array) -> Array:
         if not len(self.known):
             return np.empty((0, len(rgb)))
-        known, factor = self._readings
+        known, factor, _ = self._readings
         return linalg.solve_triangular(factor, self._prior(known, rgb), lower=True, check_finite=False)

@@ -28,6 +28,10 @@ class Term:
     def __getitem__(self, rows: Rows) -> "Term":
         return replace(self, features=self.features[rows])
 
+    def against(self, other: "Term") -> Array:
+        """The covariance between these points and the other's."""
+        return self.amplitude**2 * self.kernel.value(squared_distances(self.features, other.features))
+
     def times(self, other: "Term", coefficients: Array) -> Array:
         """The covariance between these points and the other's, times (len(other), p) coefficients."""
         scaled = self.amplitude**2 * coefficients
@@ -64,9 +68,10 @@ class Posterior:
         """The mean at the points where `terms` were taken."""
         return np.sum([new.times(old, self.coefficients) for new, old in zip(terms, self.terms, strict=True)], axis=0)
 
-    def leave_one_out(self) -> Array:
-        """Each observation as predicted from the others (equation 5.12)."""
-        return self.y - self.coefficients / np.einsum("ij,ij->j", self.whitener, self.whitener)[:, None]
+    def leave_one_out(self) -> tuple[Array, Array]:
+        """Each observation as predicted from the others (equation 5.12), and that error's expected squared length."""
+        variances = 1 / np.einsum("ij,ij->j", self.whitener, self.whitener)
+        return self.y - self.coefficients * variances[:, None], self.y.shape[1] * variances
 
     def cost(self) -> float:
         """The negative log marginal likelihood, less its constant (equation 5.8)."""

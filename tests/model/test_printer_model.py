@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
+from lattreg_cli import tuning
 from lattreg_cli.color import delta_e76, to_relative
-from lattreg_cli.model import printer as printer_model
-from lattreg_cli.model.covariance import PRIORS, PrinterCovariance
+from lattreg_cli.model.covariance import PrinterCovariance, priors
 from lattreg_cli.model.device_table import DEVICE_LATTICE, DeviceTable
 from lattreg_cli.model.printer import fit_printer_model
 from lattreg_cli.profiling.clipping import clip_to_gamut
@@ -25,7 +25,7 @@ def model():
 def test_the_likelihoods_gradient():
     random = np.random.default_rng(0)
     covariance, lab = PrinterCovariance(RGB[::12]), PRINTER.measure(RGB[::12]) - [50, 0, 0]
-    parameters = {name: prior.mean + random.normal(0, 0.05, prior.mean.shape) for name, prior in PRIORS.items()}
+    parameters = {name: prior.mean + random.normal(0, 0.05, prior.mean.shape) for name, prior in priors().items()}
 
     def posterior(values):
         return Posterior(covariance.terms(values), covariance.noise(values), lab)
@@ -70,7 +70,7 @@ def test_paper_white_follows_its_reading_across_a_step():
 
 
 def test_a_chart_fitted_in_parts_gives_the_same_model(model, monkeypatch):
-    monkeypatch.setattr(printer_model, "EXPERT_PATCHES", 400)
+    monkeypatch.setattr(tuning, "EXPERT_PATCHES", 400)
     parts = fit_printer_model(RGB, PRINTER.measure(RGB))
     assert 0 < delta_e76(parts.table, model.table).mean() < 0.06
     assert delta_e76(parts.held_out, model.held_out).mean() < 0.06

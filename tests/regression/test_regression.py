@@ -91,4 +91,4 @@ def test_leave_one_out_equals_fitting_without_the_point():
     random = np.random.default_rng(0)
     term, noise, y = Term(kernels.MATERN_3_2, random.random((20, 2)), 2.0), random.random(20), random.random((20, 3))
     without = Posterior([term[1:]], noise[1:], y[1:]).predict([term[:1]])
-    assert Posterior([term], noise, y).leave_one_out()[:1] == pytest.approx(without)
+    assert Posterior([term], noise, y).leave_one_out()[0][:1] == pytest.approx(without)

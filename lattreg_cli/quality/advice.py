@@ -1,0 +1,75 @@
+"""What a build has to say of its base profiles, and of whether more patches would pay."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from lattreg_cli import tuning
+from lattreg_cli.model.base import Base
+from lattreg_cli.model.difference import Difference, difference_from
+from lattreg_cli.model.outlook import MorePatches, more_patches
+from lattreg_cli.model.printer import PrinterModel
+
+_LEAST_WEIGHT = 0.1  # a base with less is not named among those that helped
+_CAUSES = {"paper": "The paper", "tone": "The tone curve"}
+
+
+@dataclass(frozen=True)
+class Advice:
+    bases: tuple[tuple[str, float], ...]  # each one's name and weight, the heaviest first
+    difference: Difference | None  # from the first of them
+    more: MorePatches | None  # for a small chart, or one with a base
+
+    @classmethod
+    def of(cls, model: PrinterModel, bases: Sequence[Base], error: float) -> "Advice":
+        """`error` is the profile's mean print error."""
+        ranked = sorted(zip(bases, model.base_weights, strict=True), key=lambda pair: -pair[1])
+        return cls(
+            tuple((base.name, weight) for base, weight in ranked),
+            difference_from(ranked[0][0], model) if ranked else None,
+            more_patches(model, error) if bases or len(model.rgb) <= tuning.SMALL_CHART else None,
+        )
+
+    @property
+    def helped(self) -> bool:
+        return sum(weight for _, weight in self.bases) >= tuning.HELPFUL_TRUST
+
+    def as_data(self) -> dict[str, Any]:
+        weights = [{"profile": name, "weight": round(weight, 3)} for name, weight in self.bases]
+        base = self.difference and {"helped": self.helped, "profiles": weights, "difference": asdict(self.difference)}
+        return {"base": base, "more_patches": self.more and asdict(self.more)}
+
+    def remarks(self) -> tuple[str, ...]:
+        """Whole sentences. They name no folder, since the profile stores them."""
+        return (*self._on_bases(), *self._on_patches())
+
+    def _on_bases(self) -> list[str]:
+        if self.difference is None:
+            return []
+        names = [Path(name).name for name, _ in self.bases]
+        distance = f"The printer is {self.difference.mean:.1f} ΔE76 from {names[0]} on average."
+        if not self.helped:
+            subject = f"The base {names[0]}" if len(names) == 1 else f"The {len(names)} bases"
+            return [f"{subject} did not help, so the profile rests on the readings.", distance]
+        helpers = [name for name, (_, weight) in zip(names, self.bases, strict=True) if weight >= _LEAST_WEIGHT]
+        verdict = f"The base {names[0]} helped."
+        if len(names) > 1:
+            verdict = f"Of the {len(names)} bases, these helped most: {', '.join(helpers or names[:1])}."
+        parts = [
+            f"{_CAUSES.get(part.kind, f'The {part.kind} ink')} accounts for {part.delta_e:.1f} of that: {part.detail}."
+            for part in self.difference.parts
+        ]
+        return [
+            verdict,
+            distance,
+            *(parts or ["Neither the paper, one ink nor the tone curve stands out as the cause."]),
+        ]
+
+    def _on_patches(self) -> list[str]:
+        if self.more is None:
+            return []
+        if not self.more.would_pay:
+            return ["More patches would gain little."]
+        gain = f"about {self.more.patches} more should bring the mean error to {self.more.error:.1f} ΔE76"
+        return [f"More patches would pay: {gain}. `lattreg chart --refine` makes them."]
