@@ -163,8 +163,8 @@ INKS_APART = 0.6  # a change in the balance of the inks, against 1 for a change 
 BASE_PATCHES = 2500  # a larger chart needs no base
 MIXING_PATCHES = 60  # on which several bases are compared
 MIXING_SPREAD = 0.3  # the prior standard deviation of another base's weight beside the best one
-PLAIN_OPTIMISM = 8.0  # the plain fit's held-out error is too low by this, divided by the number of patches
-TRUST_SHARPNESS = 7.0  # the power of the ratio of held-out errors that gives the odds against the base
+PLAIN_OPTIMISM = 5.0  # the plain fit's held-out error is too low by this, divided by the number of patches
+TRUST_SHARPNESS = 8.0  # the power of the ratio of held-out errors that gives the odds against the base
 HELPFUL_TRUST = 0.4  # a base that is trusted less than this is said not to have helped
 
 # What is said of a small chart's error.

@@ -33,7 +33,7 @@ class Difference:
 
 
 def difference_from(base: Base, model: PrinterModel) -> Difference:
-    """Allow first for the paper. Then allow for the tone curve and the inks, each time for the one that explains most."""
+    """Allow for the paper first. Then, in turn, allow for whichever of the tone curve and the inks explains most."""
     rgb, ends = quasi_random_rgb(_PROBES), DEVICE_LATTICE.nodes()[[0, -1]]
     printed = model.predict(rgb)
     whole = float(delta_e76(printed, base.predict(rgb)).mean())

@@ -19,7 +19,7 @@ _PIECE = 3000  # nodes that one thread predicts at a time
 
 @dataclass(frozen=True)
 class Observations:
-    """A chart's distinct RGB values, the mean absolute Lab of each one's readings, and how many readings it is worth."""
+    """A chart's distinct RGB values, each with the mean Lab of its readings and how many readings that is worth."""
 
     rgb: Array
     lab: Array
@@ -45,7 +45,7 @@ class Observations:
 
 
 def worth_of(distinct: Array, patch: Indices) -> Array:
-    return np.bincount(patch) * np.where(distinct.min(axis=1) >= WHITE_FLOOR, tuning.PAPER_WEIGHT, 1.0)
+    return np.where(distinct.min(axis=1) >= WHITE_FLOOR, tuning.PAPER_WEIGHT, 1.0) * np.bincount(patch).astype(float)
 
 
 class Estimate(NamedTuple):

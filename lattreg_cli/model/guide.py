@@ -42,7 +42,7 @@ def _guidance(rgb: Array, values: list[Array]) -> Guidance:
 
 
 def _blurred(cube: Array, width: float) -> Array:
-    """A Gaussian blur, `width` nodes wide. The cube is continued by point reflection, which keeps slopes at its faces."""
+    """A Gaussian blur, `width` nodes wide. Point reflection continues the cube, which keeps its faces' slopes."""
     reach = int(3 * width) + 1
     continued = np.pad(np.eye(SIDE), [(reach, reach), (0, 0)], "reflect", reflect_type="odd")
     weights = np.exp(-0.5 * ((np.arange(-reach, SIDE + reach) - np.arange(SIDE)[:, None]) / width) ** 2)

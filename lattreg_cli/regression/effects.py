@@ -130,7 +130,7 @@ class Likelihood:
         upper *= 2  # the parts are symmetric, so one triangle stands for both
         upper.flat[:: len(upper) + 1] /= 2
         upper -= np.outer(coefficients, coefficients)
-        return self._y @ coefficients / 2 + half_log_determinant, variances * (self._parts @ upper.ravel())
+        return float(self._y @ coefficients) / 2 + half_log_determinant, variances * (self._parts @ upper.ravel())
 
 
 def most_likely_sizes(blocks: Sequence[Likelihood], mean: Array, spread: Array, steps: int) -> tuple[Array, float]:
@@ -138,7 +138,7 @@ def most_likely_sizes(blocks: Sequence[Likelihood], mean: Array, spread: Array, 
 
     def cost(u: Array) -> tuple[float, Array]:
         values, gradients = zip(*(block(mean + spread @ u) for block in blocks), strict=True)
-        return sum(values) + u @ u / 2, spread.T @ sum(gradients) + u
+        return sum(values) + float(u @ u) / 2, spread.T @ sum(gradients) + u
 
     start, options = np.zeros(spread.shape[1]), {"maxfun": steps, "ftol": 1e-3}
     found = optimize.minimize(cost, start, jac=True, bounds=[(-_LIMIT, _LIMIT)] * len(start), options=options)
