@@ -37,7 +37,7 @@ class Lookup:
 
     def __str__(self) -> str:
         how = self.intent + (" with black point compensation" if self.bpc else "")
-        white = "as an instrument reads it" if self.intent == "absolute" else "with the paper as white"
+        white = "as an instrument reads it" if self.intent == "absolute" else "relative to the paper"
         return f"{self.profile}, {how}; Lab is {white}\n{matches_as_text(self.colours, self.source)}"
 
 
