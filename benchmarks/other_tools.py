@@ -20,12 +20,12 @@ COLOURS = 300
 RANGES = {"rgb": ("*sRGB", [0, 0, 0], [255, 255, 255]), "lab": ("*Lab", [0, -100, -100], [100, 100, 100])}
 
 
-def worst_lookup(profile: Path) -> float:
-    """In 8-bit levels, over sRGB and Lab colours, every intent, and black point compensation on and off."""
+def worst_lookup(profile: Path, intents: list[str]) -> float:
+    """In 8-bit levels, over sRGB and Lab colours, with black point compensation on and off."""
     worst = 0.0
     for space, (source, low, high) in RANGES.items():
         rows = [" ".join(map(str, row)) for row in np.random.default_rng(0).uniform(low, high, (COLOURS, 3)).round(2)]
-        for intent, number in INTENTS.items():
+        for intent, number in ((intent, INTENTS[intent]) for intent in intents):
             for bpc in (False, True):
                 command = ["transicc", "-n", "-c0", f"-i{source}", f"-o{profile}", f"-t{number}", *["-b"] * bpc]
                 answer = subprocess.run(command, input="\n".join(rows) + "\n", capture_output=True, text=True)
@@ -50,9 +50,10 @@ def inspect_seconds(profile: Path) -> float:
 
 
 if __name__ == "__main__":
-    print(f"{'levels':>7} {'volume':>9} {'iccgamut':>9} {'seconds':>8}")
+    print(f"{'levels':>7} {'absolute':>8} {'volume':>9} {'iccgamut':>9} {'seconds':>8}")
     for path in map(Path, sys.argv[1:]):
         survey = lattreg_cli.inspect(path).profiles[0]
         excess = survey.gamut_volume / iccgamut_volume(path) - 1
-        figures = f"{worst_lookup(path):7.3f} {survey.gamut_volume:9,} {excess:+9.1%} {inspect_seconds(path):8.2f}"
+        usual, absolute = worst_lookup(path, ["perceptual", "relative", "saturation"]), worst_lookup(path, ["absolute"])
+        figures = f"{usual:7.3f} {absolute:8.3f} {survey.gamut_volume:9,} {excess:+9.1%} {inspect_seconds(path):8.2f}"
         print(figures, survey.description)

@@ -11,7 +11,7 @@ from lattreg_cli.inspection.survey import Survey, survey_profiles
 from lattreg_cli.transform.cms import INTENTS
 from lattreg_cli.transform.spaces import SourceLike, files_of, source_profile
 
-MAX_PROFILES = 200
+MAX_PROFILES = 100
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """What one printer profile says about its paper, its own tables and its making."""
 
+from collections import Counter
 from dataclasses import asdict, dataclass, field
 from functools import partial
 from typing import Any
@@ -12,6 +13,8 @@ from lattreg_cli.findings import Finding
 from lattreg_cli.icc.container import Profile
 from lattreg_cli.icc.tags import decode_numbers, decode_text
 from lattreg_cli.measurements import embedded_measurements
+from lattreg_cli.measurements.formats import embedded_tables
+from lattreg_cli.measurements.sheet import Sheet
 from lattreg_cli.profiling.record import embedded_record
 from lattreg_cli.profiling.settings import SETTINGS_TAG, ProfileSettings, embedded_settings
 from lattreg_cli.quality.gamut import covered_share, gamut_cells, gamut_volume, surface
@@ -109,17 +112,9 @@ def survey_profiles(profiles: list[Profile]) -> list[Survey]:
 def _embedded(profile: Profile) -> Embedded:
     """A part that is damaged is reported, and does not hide the rest."""
     found: dict[str, Any] = {}
-
-    def readings() -> dict[str, Any]:
-        if _READINGS_TAGS.isdisjoint(profile.tags):
-            return {}
-        patches = embedded_measurements(profile)
-        held = {"patches": len(patches), "condition": patches.condition}
-        return held | {"light": patches.illuminant, "lighting": patches.lighting}
-
     unreadable = []
     for part in (
-        readings,
+        partial(_own_readings if SETTINGS_TAG in profile.tags else _makers_readings, profile),
         lambda: {"settings": embedded_settings(profile)},
         lambda: {"findings": embedded_record(profile).findings},
     ):
@@ -127,10 +122,25 @@ def _embedded(profile: Profile) -> Embedded:
             found |= part()
         except InputError as error:
             unreadable.append(str(error))
-    if SETTINGS_TAG not in profile.tags and (light := _adapted_from(profile)):
-        condition = f"{found['condition']} readings, " if found.get("condition") else ""
-        found |= {"light": light, "lighting": f"{condition}for {light}"}
     return Embedded(**found, unreadable=tuple(unreadable))
+
+
+def _own_readings(profile: Profile) -> dict[str, Any]:
+    held = embedded_measurements(profile)
+    return {"patches": len(held), "condition": held.condition, "light": held.illuminant, "lighting": held.lighting}
+
+
+def _makers_readings(profile: Profile) -> dict[str, Any]:
+    """They are only counted: working out their colours would double the time, and would not tell the maker's light."""
+    counts: Counter[str | None] = Counter()
+    for table in embedded_tables(profile) if _READINGS_TAGS & profile.tags.keys() else ():
+        for sheet in Sheet(table).by_condition():
+            counts[sheet.condition] += len(sheet) if sheet.has_readings else 0
+    condition = " and ".join(sorted(filter(None, +counts))) or None
+    light = _adapted_from(profile)
+    lighting = ", ".join(filter(None, [condition and f"{condition} readings", light and f"for {light}"])) or None
+    patches = max(counts.values(), default=0) or None
+    return {"patches": patches, "condition": condition, "light": light or "D50", "lighting": lighting}
 
 
 def _adapted_from(profile: Profile) -> str | None:

@@ -81,11 +81,18 @@ def test_what_is_embedded(lattreg, sample_profile):
     assert "Baryta" in text and "old.icc" in text and "Gloss [2J on" in text
 
 
-def test_damaged_extras_do_not_hide_the_figures(lattreg):
+def test_another_makers_readings_and_light(lattreg):
     d65_to_d50 = encode_matrix(np.diag([0.9642 / 0.9505, 1, 0.8249 / 1.089]))
-    Path("odd.icc").write_bytes(changed({"targ": encode_text("rubbish " * 50), "chad": d65_to_d50}))
+    rows = "".join(f"{level},0,0,40,50,30,{condition}\n" for level in range(9) for condition in ("M0", "M2"))
+    Path("theirs.icc").write_bytes(changed({"targ": encode_text("R,G,B,L,a,b,Filter\n" + rows), "chad": d65_to_d50}))
+    embedded = inspected(lattreg, "theirs.icc")[0]["embedded"]
+    assert (embedded["patches"], embedded["lighting"]) == (9, "M0 and M2 readings, for a light of x 0.313, y 0.329")
+
+
+def test_damaged_extras_do_not_hide_the_figures(lattreg):
+    Path("odd.icc").write_bytes(changed({"targ": encode_text("rubbish " * 50)}))
     (found,) = inspected(lattreg, "odd.icc")
-    assert found["embedded"]["unreadable"] and found["embedded"]["light"] == "a light of x 0.313, y 0.329"
+    assert "targ" in found["embedded"]["unreadable"][0] and found["gamut_volume"] > 0
 
 
 def test_papers_are_ranked_as_the_gamut_warning_counts(lattreg):
