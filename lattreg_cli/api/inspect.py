@@ -6,7 +6,7 @@ from typing import Any
 
 from lattreg_cli.api.arguments import PathLike, ProfileLike, as_list, as_paths, one_of, printer_profiles, public
 from lattreg_cli.errors import InputError
-from lattreg_cli.inspection import layout
+from lattreg_cli.inspection import tabulation
 from lattreg_cli.inspection.survey import Survey, survey_profiles
 from lattreg_cli.transform.cms import INTENTS
 from lattreg_cli.transform.spaces import SourceLike, files_of, source_profile
@@ -25,7 +25,7 @@ class Inspection:
         return {"profiles": [each.as_data() for each in self.profiles], "image": self.image, "report": self.report}
 
     def __str__(self) -> str:
-        return layout.surveys_as_text(self.profiles, self.image)
+        return tabulation.surveys_as_text(self.profiles, self.image)
 
 
 @public
@@ -59,7 +59,7 @@ def inspect(
     notes: tuple[str, ...] = ()
     if picture:
         from lattreg_cli.imaging.sampling import sample_picture
-        from lattreg_cli.inspection.pictures import fit_picture
+        from lattreg_cli.inspection.picture_fit import fit_picture
 
         sample = sample_picture(picture, space)
         fits, notes = fit_picture(sample, papers, intent, bpc), sample.notes

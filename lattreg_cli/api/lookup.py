@@ -11,9 +11,9 @@ from numpy.typing import ArrayLike
 
 from lattreg_cli.api.arguments import PathLike, ProfileLike, as_list, is_path, one_of, printer_profile, public
 from lattreg_cli.errors import InputError
-from lattreg_cli.inspection.layout import matches_as_text
 from lattreg_cli.inspection.matches import Match, match_colours, match_printer_rgb
 from lattreg_cli.inspection.named_colours import NamedColour, is_typed_colour, read_colours, typed_colour
+from lattreg_cli.inspection.tabulation import matches_as_text
 from lattreg_cli.transform.cms import INTENTS
 from lattreg_cli.transform.conversion import Conversion
 from lattreg_cli.transform.spaces import SourceLike, source_profile

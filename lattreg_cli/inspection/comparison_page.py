@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from lattreg_cli.icc.container import Profile
-from lattreg_cli.inspection import layout
+from lattreg_cli.inspection import tabulation
 from lattreg_cli.inspection.survey import Survey
 from lattreg_cli.outputs import Output
 from lattreg_cli.quality.report.overlay import overlay_of
@@ -23,9 +23,9 @@ def write_inspection(
         package=__package__,
         title=surveys[0].description if len(surveys) == 1 else f"{len(surveys)} printer profiles compared",
         shop=shops.pop() if len(shops) == 1 else "",
-        details=list(zip(names, map(layout.details, surveys), strict=True)),
-        figures=layout.figure_grids(surveys, names),
-        legend=layout.LEGEND,
-        comparisons=layout.comparison_grids(surveys, names, image),
+        details=list(zip(names, map(tabulation.details, surveys), strict=True)),
+        figures=tabulation.figure_grids(surveys, names),
+        legend=tabulation.LEGEND,
+        comparisons=tabulation.comparison_grids(surveys, names, image),
         overlay=overlay,
     )

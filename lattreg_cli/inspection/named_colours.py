@@ -103,7 +103,7 @@ def _in_columns(sheet: Sheet, wants_rgb: bool) -> list[NamedColour]:
     else:
         values = sheet.lab[0]
     others = [column for column, heading in enumerate(table.fields) if role_of(heading) in (None, "name", "id")]
-    names = table.cells(_name_column(table.fields, others))
+    names = table.cells(_name_column(table.fields, [column for column in others if any(table.cells(column))]))
     return [
         NamedColour(one_line(name) or f"line {line}", space, tuple(row))
         for name, line, row in zip(names, table.lines, values.tolist(), strict=True)

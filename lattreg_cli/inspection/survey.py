@@ -24,7 +24,6 @@ from lattreg_cli.transform.spaces import built_in
 
 _RAMP_LEVELS = np.linspace(0, 255, 33)  # sRGB
 _READINGS_TAGS = {"targ", "CxF ", "CIED"}
-_DARKEST_PRINT = 0.5  # L*, a density of 3.3. A table that claims less has had its real black scaled away.
 _SAME_WHITE = 0.002  # in XYZ
 
 
@@ -93,7 +92,7 @@ def survey_profiles(profiles: list[Profile]) -> list[Survey]:
                 version=f"{profile.version}.{profile.data[9] >> 4}",
                 paper_white=tuple(white.tolist()),
                 black=tuple(black.tolist()),
-                dmax=density(black) if black[0] >= _DARKEST_PRINT else None,
+                dmax=density(black),
                 ink_on_white=ink_on_white(profile),
                 gamut_volume=round(gamut_volume(profile)),
                 srgb_share=covered_share(spaces[0], relative),
