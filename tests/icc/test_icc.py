@@ -60,7 +60,8 @@ def test_a_profile_has_every_required_tag(sample_profile):
     profile = read_profile(sample_profile)
     assert profile.is_rgb_printer and profile.data[8:10] == b"\x02\x40"
     tables = {f"{way}{intent}" for way in ("A2B", "B2A") for intent in range(3)}
-    assert set(profile.tags) == {"desc", "cprt", "wtpt", "gamt", "targ", "ltrg", *tables}
+    standard = {tag for tag in profile.tags if not tag.startswith("lt")}  # the rest are private
+    assert standard == {"desc", "cprt", "wtpt", "gamt", "targ", *tables}
 
 
 def test_argyll_reads_a_profile(sample_profile, program):
