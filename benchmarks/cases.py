@@ -37,9 +37,16 @@ class Case:
 
 def cases_from_arguments(description: str | None) -> Iterator[Case]:
     parser = argparse.ArgumentParser(description=description)
+    add_folders(parser)
+    return read_cases(parser.parse_args().folders)
+
+
+def add_folders(parser: argparse.ArgumentParser) -> None:
     about = "holds train.*, test.* and, if simulated, printer.icc (default: the simulated sample printer)"
     parser.add_argument("folders", nargs="*", type=Path, metavar="FOLDER", help=about)
-    folders = parser.parse_args().folders
+
+
+def read_cases(folders: list[Path]) -> Iterator[Case]:
     if not folders:
         train, test = (read_measurements([SAMPLES / name]) for name in ("measurements.csv", "verification.csv"))
         yield Case("sample printer", "simulated", train, test, SimulatedPrinter().lab)

@@ -20,9 +20,11 @@ from lattreg_cli.icc.container import read_profile
 from lattreg_cli.measurements import to_cgats
 from lattreg_cli.quality.evaluation import chosen_rgb, predicted
 from lattreg_cli.quality.traits import modelled_grays, roughness
-from lattreg_cli.transform.cms import from_lab, to_lab
+from lattreg_cli.transform.cms import convert, from_lab, to_lab
+from lattreg_cli.transform.spaces import built_in
 
-FIGURES = ("print", "print, 95%", "forward", "round trip", "gray", "roughness", "seconds")
+WIDE_GAMUT = "ProPhoto RGB"
+FIGURES = ("print", "print, 95%", "forward", "round trip", "gray", "roughness", "ripple", "seconds")
 
 
 def lattreg_command(patches, profile):
@@ -34,7 +36,12 @@ def measure(case, command, path):
     """FIGURES for the profile that the command writes to `path`."""
     start = time.perf_counter()
     subprocess.run(command, env=ENVIRONMENT, check=True, stdout=subprocess.DEVNULL)
-    seconds, profile = time.perf_counter() - start, read_profile(path)
+    seconds = time.perf_counter() - start
+    return [*figures(case, read_profile(path)), seconds]
+
+
+def figures(case, profile):
+    """All of FIGURES but the time."""
     paper = case.printer(np.ones((1, 3)))[0]
 
     def on_paper(rgb):
@@ -49,8 +56,26 @@ def measure(case, command, path):
         delta_e76(to_lab(from_lab(printable, profile), profile), printable).mean(),
         modelled_grays(profile, on_paper).chroma.mean(),
         roughness(profile, on_paper),
-        seconds,
+        ripple(profile),
     ]
+
+
+def ripple(profile):
+    """The RGB levels by which device values wander along a wide-gamut gradient, on average, in the worst intent.
+
+    Each channel may turn twice for free. Every step against the best such course counts.
+    """
+    gradients = np.linspace(*np.random.default_rng(0).uniform(-0.2, 1.2, (2, 400, 3)).clip(0, 1), 129)
+    worst = 0.0
+    for intent in ("perceptual", "relative", "saturation"):
+        steps = np.diff(255 * convert(gradients, built_in(WIDE_GAMUT), profile, intent).clip(0, 1), axis=0)
+        # The least cost so far of being on each of three legs, for a course that starts up and one that starts down.
+        directions = np.array([[1, -1], [-1, 1], [1, -1]])[..., None, None]
+        costs = np.zeros((3, 2, *steps.shape[1:]))
+        for step in steps:
+            costs = np.minimum.accumulate(costs) + np.maximum(-directions * step, 0)
+        worst = max(worst, costs.min(axis=(0, 1)).sum(axis=-1).mean())
+    return worst
 
 
 def main():

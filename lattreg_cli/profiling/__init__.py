@@ -1,1 +1,1 @@
-"""From patches to a profile: printer model, gray balance, the Lab→RGB lattice and the rendering intents."""
+"""From a printer model to a profile: gray balance, the Lab→RGB lattice and the rendering intents."""

@@ -24,7 +24,7 @@ from lattreg_cli.profiling.colorimetric import fit_colorimetric
 from lattreg_cli.profiling.compression import compress_gamut, styles
 from lattreg_cli.profiling.coverage import check_coverage
 from lattreg_cli.profiling.encoding import forward_table, gamut_table, inverse_table
-from lattreg_cli.profiling.gray_balance import GrayBalance, fit_gray_balance
+from lattreg_cli.profiling.gray_balance import GrayBalance, Neutrals, fit_gray_balance
 from lattreg_cli.profiling.lab_grid import lab_lattice
 from lattreg_cli.profiling.published import complete_table, fit_published
 from lattreg_cli.profiling.settings import SETTINGS_TAG, ProfileSettings, settings_text
@@ -78,21 +78,22 @@ def build_from_model(
     """Make the tables of a model that was fitted to these patches. `announce` hears all but the first of STAGES."""
     check_source_gamut(source_gamut)
     created, stages = creation_time(), iter(STAGES[1:])
-    blacks = (_PERCEPTUAL_BLACK[settings.icc_version], model.black_lightness)
     with threadpool_limits(1):
         announce(next(stages))
-        gray = fit_gray_balance(model)
+        is_published, gray = settings.method == "paper", fit_gray_balance(model)
+        neutrals = Neutrals.of(model, gray.eased())
+        black = model.black_lightness if is_published else neutrals.black
+        blacks = (_PERCEPTUAL_BLACK[settings.icc_version], black)
 
         announce(next(stages))
-        lattice = lab_lattice(model.table, model.black_lightness, settings.nodes_per_axis)
+        lattice = lab_lattice(model.table, black, settings.nodes_per_axis)
         clipped = clip_to_gamut(model, lattice.nodes())
-        if settings.method == "paper":
+        if is_published:
             lab, balanced = to_relative(patches.lab, model.paper), gray.from_device(patches.rgb)
             published, held_out = fit_published(lattice, lab, balanced, settings)
             colorimetric, held_out_rgb = complete_table(published, model, gray, clipped), gray.to_device(held_out)
         else:
-            gray = gray.eased()
-            colorimetric, held_out_rgb = fit_colorimetric(model, gray, lattice, clipped), None
+            colorimetric, gray, held_out_rgb = fit_colorimetric(neutrals, lattice, clipped), neutrals.gray, None
 
         announce(next(stages))
         surface = cube_surface().reshape(-1, 3)

@@ -6,40 +6,111 @@ interpolation, which keeps a cell that the gamut's surface cuts linear on its in
 """
 
 from concurrent.futures import Executor, ThreadPoolExecutor
+from dataclasses import dataclass
 
 import numpy as np
+from scipy import sparse
 
 from lattreg_cli import tuning
-from lattreg_cli.arrays import Array, channel_first, invert_symmetric
+from lattreg_cli.arrays import Array, Mask, channel_first, invert_symmetric
 from lattreg_cli.model.device_table import DeviceTable
 from lattreg_cli.model.printer import PrinterModel
-from lattreg_cli.profiling.gray_balance import GrayBalance
+from lattreg_cli.profiling.gray_balance import GrayBalance, Neutrals
 from lattreg_cli.profiling.hue_space import hue_metric, to_hue_space
 from lattreg_cli.profiling.lab_grid import neutral_nodes
-from lattreg_cli.profiling.misfit import Misfit, Samples
-from lattreg_cli.profiling.neutrals import neutral_misfit, neutral_values, start_at_darkest
 from lattreg_cli.regression.descent import descend
 from lattreg_cli.regression.fit import LatticeFit
 from lattreg_cli.regression.lattice import Lattice
 from lattreg_cli.regression.multigrid import Linear, ThinPlate
-from lattreg_cli.transform.inversion import Nearest
+from lattreg_cli.transform.inversion import Metric, Nearest
 
-_FIXED = 1e4  # a stiffness that keeps black and white where they start
+_FIXED = 1e4  # a stiffness that keeps the neutral nodes where they start
+_UNIT = 100.0  # colours are taken in hundreds of ΔE, which puts them on the scale of the balanced values
+_FROM_TRIANGLE = np.array([[0, 1, 2], [1, 3, 4], [2, 4, 5]])  # a symmetric matrix, from its upper triangle
 
 
-def fit_colorimetric(model: PrinterModel, gray: GrayBalance, lattice: Lattice, clipped: Nearest) -> LatticeFit:
+@dataclass(frozen=True)
+class Samples:
+    interpolation: sparse.csr_array  # (n, m), from the lattice's nodes
+    colors: Array  # (n, 3): what each sample should print as
+    balanced: Array  # (n, 3): values that print about that
+    weights: Array  # (n,)
+
+
+class Misfit:
+    """Half the weighted sum of the samples' squared colour errors, as a function of the lattice's node values."""
+
+    def __init__(
+        self, samples: Samples, colors: Array, gray: GrayBalance, tether: float, metric: Metric = lambda error: error
+    ) -> None:
+        """`colors` is the printer's table, in the same space as the samples' colours. `metric` must be symmetric.
+
+        `tether` weighs the error in the values themselves, which settles them where the printer has a plateau.
+        """
+        self.table, self.metric, self.tether = DeviceTable(colors / _UNIT), metric, tether
+        self.curves = channel_first(gray.curves)
+        self.curve_steps = np.pad(np.diff(self.curves), ((0, 0), (0, 1)), "edge")
+        self.interpolation = samples.interpolation.astype(np.float32)
+        self.wanted, self.balanced = channel_first(samples.colors / _UNIT), channel_first(samples.balanced)
+        self.weights = samples.weights.astype(np.float32)
+
+    def __call__(self, values: Array) -> tuple[float, Array]:
+        """The misfit of (3, m) node values, and its gradient."""
+        given = self._interpolate(values)
+        clipped = given.clip(0, 1)
+        rgb, curve_slopes = self._through_curves(clipped)
+        colors, slopes = self.table.at(rgb)
+        error = colors - self.wanted
+        pull = self.metric(self.metric(error))
+        drift, excess = clipped - self.balanced, (given - clipped) * self._is_drawn_back(given)
+        squares = (error * pull + self.tether * drift * drift + excess * excess).sum(axis=0)
+        gradient = ((slopes * pull).sum(axis=1) * curve_slopes + self.tether * drift) * (given == clipped) + excess
+        return float((self.weights * squares).sum(dtype=float)) / 2, self._to_nodes(gradient)
+
+    def curvature(self, values: Array) -> Array:
+        """Gauss-Newton's second derivatives, lumped into a (3, 3, m) block for each node.
+
+        They are small along a plateau and in a clipped channel, so the descent can take long steps there.
+        """
+        given = self._interpolate(values)
+        rgb, curve_slopes = self._through_curves(given.clip(0, 1))
+        curve_slopes[(given < 0) | (given > 1)] *= tuning.CLIPPED_SLOPE
+        slopes = self.metric(self.table.at(rgb)[1]) * curve_slopes[:, None]
+        blocks = np.einsum("ckn,dkn->cdn", slopes, slopes)
+        blocks[range(3), range(3)] += self.tether + self._is_drawn_back(given)
+        return self._to_nodes(blocks[np.triu_indices(3)])[_FROM_TRIANGLE]
+
+    def _is_drawn_back(self, given: Array) -> Mask:
+        """A value that should be at its limit may pass it freely. Any other is drawn back, though it prints alike."""
+        return ((given < 0) & (self.balanced > 1e-6)) | ((given > 1) & (self.balanced < 1 - 1e-6))
+
+    def _interpolate(self, values: Array) -> Array:
+        return np.array([self.interpolation @ channel for channel in values])
+
+    def _to_nodes(self, rows: Array) -> Array:
+        return np.array([row @ self.interpolation for row in self.weights * rows])
+
+    def _through_curves(self, balanced: Array) -> tuple[Array, Array]:
+        levels = self.curves.shape[1]
+        position = balanced * (levels - 1)
+        below = np.floor(position)
+        entry = below.astype(np.intp) + levels * np.arange(3)[:, None]
+        steps = self.curve_steps.take(entry)
+        return self.curves.take(entry) + (position - below) * steps, steps * (levels - 1)
+
+
+def fit_colorimetric(neutrals: Neutrals, lattice: Lattice, clipped: Nearest) -> LatticeFit:
     """`clipped` is the nearest print of each node."""
-    start = gray.from_device(clipped.rgb) + tuning.MAX_OVERSHOOT * np.tanh(clipped.overshoot / tuning.MAX_OVERSHOOT)
-    axis = neutral_nodes(lattice)
-    start[axis] = neutral_values(model, gray, lattice.axes[0])
+    overshoot = tuning.MAX_OVERSHOOT * np.tanh(clipped.overshoot / tuning.MAX_OVERSHOOT)
+    start = neutrals.gray.from_device(clipped.rgb) + overshoot
+    start[neutral_nodes(lattice)] = neutrals.values(lattice.axes[0])
     found = channel_first(start)
     with ThreadPoolExecutor(1) as helper:
-        cost = TableCost(model, gray, lattice, clipped, helper)
+        cost = TableCost(neutrals.model, neutrals.gray, lattice, clipped, helper)
         for _ in range(tuning.DESCENT_ROUNDS):
             found = descend(cost, found, cost.preconditioner(found), tuning.DESCENT_STEPS)
     values = found.T.astype(float)
     values[cost.fixed] = start[cost.fixed]
-    values[axis] = start_at_darkest(model, gray, values[axis])
     return LatticeFit(lattice, values)
 
 
@@ -50,18 +121,19 @@ class TableCost:
         self, model: PrinterModel, gray: GrayBalance, lattice: Lattice, clipped: Nearest, helper: Executor
     ) -> None:
         self.helper, inside = helper, helper.submit(_in_gamut, model, gray, lattice)
-        self.others = (_out_of_gamut(model, gray, lattice, clipped), neutral_misfit(model, gray, lattice))
+        self.outside = _out_of_gamut(model, gray, lattice, clipped)
+        self.inside, flatness = inside.result()
+        self.fixed, side = neutral_nodes(lattice), lattice.shape[0]
         # The penalty shrinks with the spacing's fourth power. Making up only the third leaves a finer lattice freer.
-        side, lightness = lattice.shape[0], lattice.axes[0]
-        self.roughness = ThinPlate(side, tuning.SMOOTHING * ((side - 1) / 32) ** 3)
-        self.fixed = neutral_nodes(lattice)[(lightness <= model.black_lightness) | (lightness == 100)]
-        self.inside = inside.result()
+        smoothing = tuning.SMOOTHING * ((side - 1) / 32) ** 3
+        extra = np.interp(flatness, [tuning.FLAT_PRINTER_FROM, tuning.FLAT_PRINTER_FULL], [1, tuning.FLAT_SMOOTHING])
+        self.roughness = ThinPlate(side, smoothing * float(extra))
 
     def __call__(self, values: Array) -> tuple[float, Array]:
-        """The cost and its gradient, which is zero for black and white."""
+        """The cost and its gradient, which is zero on the neutral axis."""
         inside, gradient = self.helper.submit(self.inside, values), self.roughness(values)
         total = float((values * gradient).sum(dtype=float)) / 2
-        for misfit, slope in (*(term(values) for term in self.others), inside.result()):
+        for misfit, slope in (self.outside(values), inside.result()):
             total += misfit
             gradient += slope
         gradient[:, self.fixed] = 0
@@ -70,22 +142,24 @@ class TableCost:
     def preconditioner(self, values: Array) -> Linear:
         """An approximate inverse of the cost's second derivatives at these values."""
         inside = self.helper.submit(self.inside.curvature, values)
-        blocks = sum(term.curvature(values) for term in self.others) + inside.result()
+        blocks = self.outside.curvature(values) + inside.result()
         blocks[..., self.fixed] = _FIXED * np.eye(3)[..., None]
         return self.roughness.approximate_inverse(blocks)
 
 
-def _in_gamut(model: PrinterModel, gray: GrayBalance, lattice: Lattice) -> Misfit:
+def _in_gamut(model: PrinterModel, gray: GrayBalance, lattice: Lattice) -> tuple[Misfit, float]:
     """Samples at the nodes and cell centres of a grid over the cube, each to print as the model says it does.
 
     A plateau's many samples all ask for the same few colours. At full weight they would drag the table across the
-    plateau after differences that are only noise, so they count for little.
+    plateau after differences that are only noise, so they count for little. Their mean flatness is returned too.
     """
     grid = Lattice.unit(3, max(33, 3 * lattice.shape[0] // 4))
     balanced = np.vstack([grid.nodes(), grid.cell_centres()])
     lab, slopes = DeviceTable(model.table).at(channel_first(gray.to_device(balanced)))
-    weights = lattice.size / len(balanced) * (1 - tuning.PLATEAU_DISCOUNT * _flatness(slopes))
-    return Misfit(Samples(lattice.weights(lab.T), lab.T, balanced, weights), model.table, gray, tuning.TETHER)
+    flatness = _flatness(slopes)
+    weights = lattice.size / len(balanced) * (1 - tuning.PLATEAU_DISCOUNT * flatness)
+    samples = Samples(lattice.weights(lab.T), lab.T, balanced, weights)
+    return Misfit(samples, model.table, gray, tuning.TETHER), float(flatness.mean())
 
 
 def _flatness(slopes: Array) -> Array:

@@ -1,16 +1,26 @@
-"""Three 1D curves, through which equal values print neutral and evenly in L*."""
+"""Grays, where the eye forgives least: they must print neutral, and never reverse.
+
+Three curves make equal values print nearly neutral and evenly in L*. The table's neutral nodes then correct the rest.
+"""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from scipy import optimize
 
 from lattreg_cli import tuning
 from lattreg_cli.arrays import Array
+from lattreg_cli.model.device_table import DeviceTable
 from lattreg_cli.model.printer import PrinterModel
+from lattreg_cli.regression.lattice import Lattice
+from lattreg_cli.transform.inversion import nearest_print
 
 _LEVELS = np.linspace(0, 1, 65)
 _PROBE = 0.05  # the step of the finite differences, which is wide enough to see across the gray crease
+_FINE_LEVELS = np.linspace(0, 1, 513)
+_PLACES_PER_CELL = 32
+_BLACK_RANGE = (0.5, 90.0)  # L*: the lattice needs room for nodes on both sides of black
 
 
 @dataclass(frozen=True)
@@ -67,3 +77,57 @@ def fit_gray_balance(model: PrinterModel) -> GrayBalance:
         max_nfev=25,
     )
     return GrayBalance(curves(fit.x))
+
+
+@dataclass(frozen=True)
+class Neutrals:
+    """The grays from the printer's darkest to its paper.
+
+    Some printers are darker a little short of full ink than at it. Their grays end at the bottom of that dip.
+    """
+
+    model: PrinterModel
+    gray: GrayBalance
+    levels: Array  # rising balanced values, the same in all three channels
+    lightness: Array  # the L* that each stands for, which rises too
+
+    @classmethod
+    def of(cls, model: PrinterModel, gray: GrayBalance) -> "Neutrals":
+        printed = model.relative(gray.to_device(np.outer(_FINE_LEVELS, np.ones(3))))[:, 0]
+        # Walk down from white, keeping each level that is darker than all before it.
+        kept = np.append(printed[:-1] < np.minimum.accumulate(printed[::-1])[::-1][1:], True)
+        # Black point compensation asks for the L* of full ink. In a shallow dip, that gets the dip's bottom.
+        black = np.clip(min(printed[0], printed.min() + tuning.SHALLOW_DIP), *_BLACK_RANGE)
+        above = kept & (printed > black)
+        return cls(model, gray, np.append(_FINE_LEVELS[kept][0], _FINE_LEVELS[above]), np.append(black, printed[above]))
+
+    @property
+    def black(self) -> float:
+        """The L* at and below which the table gives the darkest gray."""
+        return float(self.lightness[0])
+
+    def wanted(self, lightness: Array) -> Array:
+        """What the neutrals of these L* should print as. A tinted black cannot be helped, so its tint fades slowly."""
+        tint = self.model.relative(self.gray.to_device(np.full((1, 3), self.levels[0])))[0, 1:]
+        span = max(float(np.hypot(*tint)) / tuning.TINT_SLOPE, 1e-6)
+        share = np.interp(lightness, [self.black, min(self.black + span, 100)], [1, 0])
+        return np.column_stack([lightness, np.outer(share, tint)])
+
+    def values(self, lightness: Array) -> Array:
+        """(n, 3) balanced values for the neutral nodes, which have these rising L*."""
+        start = np.outer(np.interp(lightness, self.lightness, self.levels), np.ones(3))
+        printer, wanted, rgb = DeviceTable(self.model.table).at, self.wanted(lightness), self.gray.to_device(start)
+        # The second search is for lightness alone, so that a ramp keeps its steps where no true neutral exists.
+        for tint in (1, 0):
+            weights = np.array([[tuning.NEUTRAL_LIGHTNESS_WEIGHT], [tint], [tint]], dtype=np.float32)
+            rgb = nearest_print(printer, wanted, rgb, tuning.NEUTRAL_STEPS, partial(np.multiply, weights)).rgb
+        is_between = (lightness > self.black) & (lightness < 100)
+        return self._from_darkest(np.where(is_between[:, None], self.gray.from_device(rgb), start))
+
+    def _from_darkest(self, values: Array) -> Array:
+        """Move black to the darkest point of the path through these nodes, which may lie between two of them."""
+        nodes = Lattice((np.arange(len(values), dtype=float),))
+        places = np.arange(0, len(values) - 1, 1 / _PLACES_PER_CELL)
+        path = nodes.interpolate(values, places[:, None])
+        darkest = self.model.relative(self.gray.to_device(path))[:, 0].argmin()
+        return np.where(nodes.nodes() <= places[darkest], path[darkest], values)

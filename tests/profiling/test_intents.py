@@ -19,11 +19,11 @@ from lattreg_cli.transform.cms import convert, from_lab, to_lab
 from lattreg_cli.transform.spaces import built_in
 from sample_data.generate import training_rgb
 from sample_data.printer import SimulatedPrinter
+from tests.profiling.printers import GLOSSY, MATTE
 
 SRGB = built_in("sRGB")
 RANDOM = np.random.default_rng(3).random((3000, 3))
 INTENTS = [("perceptual", False), ("relative", True), ("saturation", False)]
-GLOSSY, MATTE = SimulatedPrinter(), SimulatedPrinter(paper=(96.0, -0.5, 2.0), black=(16.0, 0.8, 1.2), noise=0.3)
 
 
 @dataclass
@@ -95,6 +95,12 @@ def test_perceptual_leaves_the_core_alone_and_keeps_the_rest_distinct(press):
         assert delta_e76(*(press.prints(part, "perceptual") for part in (ramp[1:], ramp[:-1]))).min() > 0.4
 
 
+def test_perceptual_keeps_bright_greens_nearly_as_vivid_as_relative_does(press):
+    greens = np.array([[0, 1, 0], [0.3, 1, 0.3], [0, 1, 0.5]])
+    perceptual, relative = (np.hypot(*press.prints(greens, *how).T[1:]) for how in INTENTS[:2])
+    assert (perceptual > 0.9 * relative).all()
+
+
 def test_saturation_gives_the_most_chroma(press):
     perceptual, relative, saturation = (np.hypot(*press.prints(RANDOM, *how).T[1:]).mean() for how in INTENTS)
     assert saturation > 1.03 * relative > perceptual
@@ -140,3 +146,9 @@ def test_a_real_printer_is_predicted_better_than_by_i1profiler(real_data):
     train, test = (read_measurements([folder / f"canon_pro1000_{name}_M2.txt"]) for name in ("o957", "rand500"))
     profile = build_profile(train).profile
     assert delta_e76(to_lab(test.rgb, profile, "absolute"), test.lab).mean() < 0.582  # i1Profiler's, on these patches
+
+
+def test_perceptual_green_on_real_matte_paper_is_not_washed_out(real_data):
+    profile = build_profile(read_measurements([real_data / "measurements/epson_p800_matte_2033_M2.txt"])).profile
+    perceptual, relative = (to_lab(convert(np.eye(3), SRGB, profile, *how), profile)[1] for how in INTENTS[:2])
+    assert np.hypot(*perceptual[1:]) > np.hypot(*relative[1:]) > 60
