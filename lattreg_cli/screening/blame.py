@@ -19,6 +19,7 @@ from lattreg_cli.screening.unevenness import Effect
 _SLIGHT, _MINOR, _UNDER_HALF = 0.15, 0.36, 0.45
 _TOLERABLE = 1.5  # mean ΔE76 between two parts, up to which their average will do
 _MOST_LEFTOVER = 1.5  # ΔE76 that may stay unexplained in a large part
+_MOST_CORRECTED = 11.0  # mean ΔE76 over a large part; past it, too little is known of the sound printer
 MOST_DRIFT = 5.0  # mean ΔE76; files that are further apart are of another printer, paper or setting
 _BASE_MATCH, _BASE_MARGIN = (
     1.5,
@@ -89,8 +90,8 @@ class Ruling:
         return replace(found, severity=severity, seen=f"{found.seen} {outcome}")
 
     def _outcome(self, share: float) -> tuple[Severity, str]:
-        if self.effect.leftover > _MOST_LEFTOVER and share > _SLIGHT:
-            return "fatal", "That is too irregular to be taken out."
+        if share > _SLIGHT and (self.effect.leftover > _MOST_LEFTOVER or self.effect.size > _MOST_CORRECTED):
+            return "fatal", "That is too much to be taken out."
         if self.right_level is not None:
             return "corrected", "That was taken out of the readings."
         if self.effect.size > _TOLERABLE:
@@ -105,6 +106,17 @@ class Ruling:
         if share < _SLIGHT:
             return "The instrument was probably lifted, or the print is marked there."
         return "One part was probably still wet, or was printed with other settings."
+
+
+def rule_on(effects: list[Effect], patches: Patches, fields: Array, from_base: Array | None) -> list[Ruling]:
+    """A ruling on each effect. Where several large parts of one chart differ, none of them can be taken as right."""
+    rulings = [Ruling.on(effect, patches, fields, from_base) for effect in effects]
+    large = [not each.stretch.is_file and len(each.stretch.patches) > _SLIGHT * len(patches) for each in effects]
+    if sum(large) < 2:
+        return rulings
+    return [
+        replace(each, right_level=None) if is_large else each for each, is_large in zip(rulings, large, strict=True)
+    ]
 
 
 def _distances(effect: Effect, from_base: Array) -> list[float]:
@@ -122,7 +134,7 @@ def _on_a_slope(effect: Effect, patches: Patches, ink_weakens: bool | None) -> f
     """Nozzles clog and dye-subs darken as they work, so then the start is right. So is a level part that outweighs."""
     stretch = effect.stretch
     is_wearing = ink_weakens if ink_weakens is not None else _is_darker(effect.full)
-    return 0 if len(stretch.patches) <= len(patches) // 2 + 1 or (stretch.slope > 0 and is_wearing) else None
+    return 0 if len(stretch.patches) < _MINOR * len(patches) or (stretch.slope > 0 and is_wearing) else None
 
 
 def _in_a_run(effect: Effect, patches: Patches, ink_weakens: bool | None) -> float | None:

@@ -8,7 +8,7 @@ from lattreg_cli.arrays import Array
 from lattreg_cli.findings import Finding
 from lattreg_cli.model.base import Base
 from lattreg_cli.profiling.coverage import spans_cube
-from lattreg_cli.screening.blame import MOST_DRIFT, Ruling
+from lattreg_cli.screening.blame import MOST_DRIFT, rule_on
 from lattreg_cli.screening.effects import colour_fields
 from lattreg_cli.screening.managed import managed_part
 from lattreg_cli.screening.sifting import Sifting
@@ -42,7 +42,7 @@ def even_out(sifting: Sifting, alike: Sequence[Base], keeps_managed: bool) -> tu
         if effects[0].stretch.is_file and effects[0].size > MOST_DRIFT:  # the rest would only be what that leaves over
             candidates = [stretch for stretch in candidates if stretch.is_file]
             effects = [effect for effect in effects if effect.stretch.is_file]
-        rulings = [Ruling.on(effect, patches, residuals.fields, from_base) for effect in effects]
+        rulings = rule_on(effects, patches, residuals.fields, from_base)
         previous, correction = correction, np.sum([ruling.correction for ruling in rulings], axis=0)
         change = np.linalg.norm(correction - previous, axis=1)
         if round_ and change[np.linalg.norm(correction, axis=1) > 0].mean() < _SETTLED:

@@ -71,11 +71,12 @@ def _whole_print(sifting: Sifting, alike: Sequence[Base]) -> list[Finding]:
             return [managed_finding(like, like.is_clear or bool(alike))]
         return []
     relative = to_relative(lab, model.paper)
-    weak = weak_ink(model.relative)
+    noise = float(np.abs(lab - model.held_out).mean())
+    weak = weak_ink(model.relative, noise)
     nearest = min(sifting.bases, key=lambda base: np.median(delta_e76(base.relative(rgb), relative)), default=None)
     if nearest and not (weak and weak.severity == "fatal"):
         weak = weaker_than(nearest.relative, nearest.name, rgb, relative) or weak
-    found = weak or over_inked(model.relative, rgb, relative, float(np.mean(np.abs(lab - model.held_out)[:, 0])))
+    found = weak or over_inked(model.relative, rgb, relative, noise)
     return [found] if found else []
 
 

@@ -11,7 +11,7 @@ from lattreg_cli.screening.typical import typical_lab
 _SOLIDS = 1 - np.eye(3)
 _PALEST_SOLIDS = np.array([47.0, 57.0, 79.0])  # the least chroma of cyan, magenta and yellow on real printers
 _PALE, _MISSING = 0.75, 0.5  # as shares of that
-_CAST, _GROSS_CAST = 12.0, 28.0  # the chroma of grays: real printers reach 10, and an ink a quarter weak gives 13 to 20
+_CAST, _GROSS_CAST = 10.0, 28.0  # the chroma of grays: most printers stay under 8, and an ink a quarter weak gives 18
 _PALE_BLACK, _MISSING_BLACK = 42.0, 55.0  # L*; plain paper reaches 35
 _WEAK, _GROSSLY_WEAK = 0.86, 0.55  # as shares of a base's ink; ordinary drift stays above the first
 _STRENGTHS = np.linspace(0, 1, 51)
@@ -27,8 +27,8 @@ _FLAT, _FLAT_TONER, _TONER_BLACK = 0.14, 0.28, 19.0
 _FEWEST_FOR_FLATNESS = 100  # patches
 
 
-def weak_ink(printer: Printer) -> Finding | None:
-    """Judged by the solid inks and the grays alone. `printer` gives media-relative Lab."""
+def weak_ink(printer: Printer, noise: float) -> Finding | None:
+    """Judged by the solid inks and the grays alone. `printer` gives media-relative Lab, and errs by `noise`."""
     solids = np.hypot(*printer(_SOLIDS)[:, 1:].T)
     if (pale := solids < _PALE * _PALEST_SOLIDS).any():
         names = " and ".join(name for name, is_pale in zip(INKS, pale, strict=True) if is_pale)
@@ -38,7 +38,7 @@ def weak_ink(printer: Printer) -> Finding | None:
         is_gross = solids[worst] < _MISSING * _PALEST_SOLIDS[worst] or _cast(printer)[1] > _GROSS_CAST
         return _weak(names, seen, is_gross)
     ink, chroma = _cast(printer)
-    if chroma > _CAST:
+    if chroma > _CAST + noise:
         return _weak(
             ink, f"Grays print with a strong cast (chroma {chroma:.0f}), for lack of {ink}.", chroma > _GROSS_CAST
         )

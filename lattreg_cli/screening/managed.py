@@ -22,10 +22,10 @@ from lattreg_cli.transform.spaces import RGB_SPACES, built_in
 
 _MODERATE_CHROMA, _MODERATE_LIGHTNESS = 40.0, (35.0, 85.0)  # colours that any printer can print
 _FEWEST_MODERATE = 4
-_CYAN_HUES, _CYAN_CHROMA = (170.0, 235.0), 20.0  # in the working space
+_CYAN_HUES, _CYAN_CHROMA, _CYAN_LIGHTNESS = (170.0, 235.0), 20.0, 70.0  # in the working space
 _MANAGED_LEAN = 13.0  # degrees towards blue; managed cyans stay under 10, and real inks lean 18 or more
 # Median ΔE76 of the moderate colours from the working space. A driver that imitates one reaches 2.7, and others 3.8.
-_EXACT, _CLOSE, _NEAR, _LOOSE = 1.5, 2.55, 3.0, 8.0
+_EXACT, _CLOSE, _NEAR, _LOOSE = 1.5, 2.55, 3.0, 14.0
 _CHANCE = 3.0  # ΔE76 by which the median of one patch may come closer by luck; it falls with the root of their number
 _MOST_PATCHES = 2000  # any more add nothing
 _PROFILE_SAMPLES = 300
@@ -68,7 +68,7 @@ def likeness(rgb: Array, lab: Array, paper: Array, black: float) -> Likeness:
         intents = ((relative, wanted), (relative, lift_black(wanted, 0, black)), (lab, wanted))
         distance = min(float(np.median(delta_e76(*pair)[moderate])) for pair in intents)
         if distance < best.distance:
-            cyan = _within(hue, _CYAN_HUES) & (chroma > _CYAN_CHROMA)
+            cyan = _within(hue, _CYAN_HUES) & (chroma > _CYAN_CHROMA) & (wanted[:, 0] > _CYAN_LIGHTNESS)
             lean = float(np.median(np.abs(_polar(relative)[1] - hue)[cyan])) if cyan.any() else np.inf
             # Every printer's grays are near those of a working space, so they do not count as evidence.
             colourful = np.sum(moderate & (chroma > _CYAN_CHROMA / 2))

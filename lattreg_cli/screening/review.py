@@ -21,6 +21,7 @@ SMALL_CHART = 250  # distinct colours; up to this many, the model has the last w
 # A reading is misread past both an error in ΔE76 and a multiple of the error that the model expects without it. On
 # real charts true readings reach 3.5 such multiples inside the cube, 5 on its faces, and 2.3 at white and black.
 _INSIDE, _ON_A_FACE, _WHITE, _BLACK = (5.0, 4.0), (6.0, 5.5), (LEAST_OUTLIER, 2.5), (4.0, 3.0)
+_PALE_BLACK, _OUTDONE = (LEAST_OUTLIER, 1.8), 2.5  # for a black that is so many L* lighter than another patch
 # A misread makes a model that includes it less sure of everything, and more so the fewer the patches. So suspicion
 # starts at this share of the limit, for these numbers of patches.
 _PATCHES, _SUSPICION = (20, 60, 250), (0.4, 0.55, 0.7)
@@ -90,7 +91,9 @@ def _limits(rgb: Array, lab: Array, trusted: Mask) -> tuple[Array, Array]:
     limits = np.where(np.minimum(rgb, 1 - rgb).min(axis=1, keepdims=True) < ON_FACE, _ON_A_FACE, _INSIDE)
     if not is_small(rgb):
         limits[:] = np.inf
-    limits[rgb.min(axis=1) >= WHITE_FLOOR], limits[rgb.max(axis=1) <= SAME_RGB] = _WHITE, _BLACK
+    black = rgb.max(axis=1) <= SAME_RGB
+    limits[rgb.min(axis=1) >= WHITE_FLOOR], limits[black] = _WHITE, _BLACK
+    limits[black & (lab[:, 0] > lab[trusted, 0].min() + _OUTDONE)] = _PALE_BLACK
     colour = distinct_rgb(rgb)[1]
     for index in np.flatnonzero(np.isfinite(limits[:, 0]) & (np.bincount(colour)[colour] > 1)):
         others = trusted & (colour == colour[index]) & (np.arange(len(rgb)) != index)
