@@ -28,10 +28,11 @@ def is_jumbled(rgb: Array, lab: Array) -> bool:
 
 def unlike_a_printer(rgb: Array, lab: Array) -> str | None:
     """What no printer would do, if anything. On a grid, exchanged channels look as smooth as the truth."""
-    # A missing ink upsets the hues too, but is a fault of the print. Only lightness is judged then.
-    strengths = np.linalg.norm(least_squares(monomials(rgb, 1), lab)[1:], axis=1)
-    judged = 1 if strengths.min() < _MISSING_INK * strengths.max() else 3
-    for readings, (reason, direction) in zip(lab.T[:judged], _TENDENCIES.items(), strict=False):
+    slopes = least_squares(monomials(rgb, 1), lab)[1:]
+    strengths = np.linalg.norm(slopes, axis=1)
+    if strengths.min() < _MISSING_INK * strengths.max() and slopes[:, 0].sum() > 0:
+        return None  # a missing ink upsets the hues too, but it is a fault of the print
+    for readings, (reason, direction) in zip(lab.T, _TENDENCIES.items(), strict=True):
         drive = rgb @ direction
         if np.cov(drive, readings, bias=True)[0, 1] <= LEAST_CORRELATION * drive.std() * readings.std():
             return f"{reason}, as it does on every printer"

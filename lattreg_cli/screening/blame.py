@@ -18,6 +18,8 @@ from lattreg_cli.screening.unevenness import Effect
 # also darker, as wet ink is, or one of several pages. Up to the third it is if the chart agrees on both sides of it.
 _SLIGHT, _MINOR, _UNDER_HALF = 0.15, 0.36, 0.45
 _TOLERABLE = 1.5  # mean ΔE76 between two parts, up to which their average will do
+_OVER_NOISE = 2.5  # the same, as a multiple of the patches' median error
+_LEAST_VISIBILITY = 0.5  # a shuffled chart gives about 1
 _MOST_LEFTOVER = 1.5  # ΔE76 that may stay unexplained in a large part
 _MOST_CORRECTED = 11.0  # mean ΔE76 over a large part; past it, too little is known of the sound printer
 MOST_DRIFT = 5.0  # mean ΔE76; files that are further apart are of another printer, paper or setting
@@ -42,6 +44,8 @@ class Ruling:
         ink, weakens = ink_behind(effect.full, fields) or (None, False)
         if effect.stretch.is_file:
             return cls(effect, float(effect.shapes[-1, 0]), ink)
+        if _is_hidden(effect):
+            return cls(effect, None, ink)
         level = _by_base(effect, from_base) if from_base is not None else None
         if level is None:
             level = (_on_a_slope if effect.stretch.slope else _in_a_run)(effect, patches, weakens if ink else None)
@@ -90,13 +94,16 @@ class Ruling:
         return replace(found, severity=severity, seen=f"{found.seen} {outcome}")
 
     def _outcome(self, share: float) -> tuple[Severity, str]:
-        if share > _SLIGHT and (self.effect.leftover > _MOST_LEFTOVER or self.effect.size > _MOST_CORRECTED):
+        if share > _SLIGHT and (_is_irregular(self.effect) or self.effect.size > _MOST_CORRECTED):
             return "fatal", "That is too much to be taken out."
         if self.right_level is not None:
             return "corrected", "That was taken out of the readings."
-        if self.effect.size > _TOLERABLE:
-            return "fatal", "It is not clear which part is right."
-        return "warning", "The profile follows the chart's average."
+        doubt = "It is not clear which part is right"
+        if _is_hidden(self.effect):
+            doubt = "The patches are in order of colour, so only a part of that can be seen"
+        if self.effect.size > max(_TOLERABLE * (1 + _is_hidden(self.effect)), _OVER_NOISE * self.effect.noise):
+            return "fatal", f"{doubt}."
+        return "warning", f"{doubt}, and the profile follows the chart's average."
 
     def _cause(self, share: float) -> str:
         if self.ink:
@@ -117,6 +124,15 @@ def rule_on(effects: list[Effect], patches: Patches, fields: Array, from_base: A
     return [
         replace(each, right_level=None) if is_large else each for each, is_large in zip(rulings, large, strict=True)
     ]
+
+
+def _is_irregular(effect: Effect) -> bool:
+    return effect.leftover > max(_MOST_LEFTOVER, effect.noise)
+
+
+def _is_hidden(effect: Effect) -> bool:
+    """Whether a large part of an ordered chart is off, most of which passes for the printer's own behaviour."""
+    return effect.visibility < _LEAST_VISIBILITY and len(effect.stretch.patches) > _SLIGHT * len(effect.shapes)
 
 
 def _distances(effect: Effect, from_base: Array) -> list[float]:
@@ -163,7 +179,7 @@ def _drift(effect: Effect, patches: Patches) -> Finding:
     others = " and ".join(name for name in patches.files if name != file)
     seen = f"{file} prints {effect.size:.1f} ΔE from {others} ({describe_change(effect.full[own])})"
     indices = tuple(own.tolist())
-    if effect.size > MOST_DRIFT or effect.leftover > _MOST_LEFTOVER:
+    if effect.size > MOST_DRIFT or _is_irregular(effect):
         cause = "The printer has changed a great deal, or the files are not of one printer, paper and driver setting."
         return Finding("drift", "fatal", f"{seen}.", cause, f"Give only the newest readings. {_USE_BASE}", indices)
     if effect.size > _TOLERABLE and _are_pages(patches):

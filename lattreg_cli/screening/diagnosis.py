@@ -19,6 +19,7 @@ from lattreg_cli.screening.unevenness import Residuals, find_effects
 
 _LEAST_DRIFT = 1.5  # mean ΔE76 of the smooth part of the difference
 _LEAST_EVIDENCE = 10.0  # log Bayes factor
+_GROSS, _FEW = 6.0, 50  # a median ΔE76 that needs no evidence, on charts too small to give any
 _WEAK = 0.94  # as a share of the profile's ink
 _OTHER_PAPER = 2.0  # ΔE76 between the whites
 _SHADOW, _FEWEST_SHADOWS = 35.0, 6  # the L* below which shadows lie, and how many patches there must be
@@ -36,7 +37,7 @@ def diagnose(patches: Patches, base: Base) -> tuple[Finding, ...]:
     residuals = Residuals(difference, np.ones(count), np.ones(count, bool), fields)
     shared = _shared_change(residuals)
     effects = find_effects(replace(residuals, values=difference - shared), stretches(patches, routes(patches)))
-    if effects and (part := managed_part(patches, effects[0], base.paper, black)):
+    if part := managed_part(patches, effects, base.paper, black):
         return (part,)
     # The part that is nearer to the profile is taken to be right.
     rulings = [Ruling.against(effect, fields, difference) for effect in effects]
@@ -49,7 +50,9 @@ def diagnose(patches: Patches, base: Base) -> tuple[Finding, ...]:
 
 
 def _shared_change(residuals: Residuals) -> Array:
-    """(n, 3): the smooth part of the residuals, or nothing if that may be chance."""
+    """(n, 3): the smooth part of the residuals, or nothing if that may be chance. Gross residuals count whole."""
+    if np.median(np.linalg.norm(residuals.values, axis=1)) > _GROSS and len(residuals.values) < _FEW:
+        return residuals.values
     fit = estimate(residuals.fields, residuals.values, residuals.scaled_spread(residuals.values))
     spread = residuals.scaled_spread(fit.remainder)
     fit, nothing = (estimate(share * residuals.fields, residuals.values, spread) for share in (1, 0))

@@ -18,7 +18,7 @@ from lattreg_cli.screening.slips import LEAST_GAIN, LONGEST_STRIP, Route, Slip, 
 from lattreg_cli.screening.typical import TYPICAL_SPREAD, typical_lab
 
 _ROUNDS = 8
-_OFFSETS = 6  # how many distances are tried in each direction
+_PEAKS, _OFFSETS = 40, 6  # how many distances are glanced at in each direction, and how many are tried
 _SHORTEST_PAGE = 8  # patches
 _STRAY_SCORE = 5.0  # past this, one wrong reading is as bad as another
 _LEAST_IMPROVEMENT = 0.6  # a repair must cut the moved readings' distance from the rough fit to this share
@@ -94,8 +94,13 @@ def _exchanges(route: Route, lab: Array, expected: Array, spread: float = TYPICA
             totals[offset] = np.concatenate([[0], (own - moved).cumsum()])
         return totals[offset]
 
+    def most_promising(offsets: list[int]) -> list[int]:
+        best_run = {each: (saved(each) - np.minimum.accumulate(saved(each))).max() for each in offsets}
+        return sorted((each for each in offsets if best_run[each] > LEAST_GAIN), key=lambda each: -best_run[each])
+
     best, best_saving = None, LEAST_GAIN
-    for later, earlier in product(*_likely_offsets(lab, expected, own)):
+    onward, back = (most_promising(offsets)[:_OFFSETS] for offsets in _likely_offsets(lab, expected, own))
+    for later, earlier in product(onward, [-offset for offset in back]):
         # A is start:stop and B is start + earlier:stop + later, so the saving splits into a part for each end.
         starts, stops = np.arange(count - earlier + 1), np.arange(count - later + 1)
         first, between, second = saved(later), saved(later - earlier), saved(-earlier)
@@ -118,8 +123,10 @@ def _exchanges(route: Route, lab: Array, expected: Array, spread: float = TYPICA
 def _likely_offsets(lab: Array, expected: Array, misfit: Array) -> tuple[list[int], list[int]]:
     """How far on, and how far back, the readings that suit the misfits lie: the peaks of a cross-correlation."""
     count = len(lab)
-    wanted, found = (np.fft.rfft(misfit[:, None] * (c - c.mean(axis=0)), 2 * count, axis=0) for c in (expected, lab))
+    wanted, found = (
+        np.fft.rfft(misfit[:, None] ** 2 * (c - c.mean(axis=0)), 2 * count, axis=0) for c in (expected, lab)
+    )
     agreement = np.fft.irfft((wanted.conj() * found).sum(axis=1))
     offsets = np.arange(_SHORTEST_PAGE, count - _SHORTEST_PAGE + 1)
-    later, earlier = (offsets[np.argsort(-agreement[sign * offsets])[:_OFFSETS]] for sign in (1, -1))
-    return later.tolist(), earlier.tolist()
+    onward, back = (each[np.argsort(-agreement[each])[:_PEAKS]] for each in (offsets, -offsets))
+    return onward.tolist(), back.tolist()

@@ -34,9 +34,7 @@ def even_out(sifting: Sifting, alike: Sequence[Base], keeps_managed: bool) -> tu
         effects = find_effects(residuals, candidates, 1 if round_ else _FIRST_LENIENCE)
         if not effects:
             return as_read, []
-        if not round_ and (
-            part := managed_part(patches, effects[0], sifting.model.paper, sifting.model.black_lightness)
-        ):
+        if not round_ and (part := managed_part(patches, effects, sifting.model.paper, sifting.model.black_lightness)):
             kept = np.isin(np.arange(len(patches)), part.indices) == keeps_managed
             return (sifting.only(kept).fitted() if spans_cube(patches.take(np.flatnonzero(kept))) else sifting), [part]
         if effects[0].stretch.is_file and effects[0].size > MOST_DRIFT:  # the rest would only be what that leaves over

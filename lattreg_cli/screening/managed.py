@@ -5,7 +5,7 @@ good profile, the moderate colours match that space closely. Through any profile
 hue, where cyan ink is some 30° bluer.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -29,7 +29,8 @@ _EXACT, _CLOSE, _NEAR, _LOOSE = 1.5, 2.55, 3.0, 14.0
 _CHANCE = 3.0  # ΔE76 by which the median of one patch may come closer by luck; it falls with the root of their number
 _MOST_PATCHES = 2000  # any more add nothing
 _PROFILE_SAMPLES = 300
-_LEAST_CONTRAST = 4.0  # ΔE76 between a managed part of a chart and the rest
+_LEAST_CONTRAST = 1.5  # ΔE76 by which a managed part of a chart is nearer to the working space than the rest
+_FEWEST_IN_A_PART, _LEAST_REST = 30, 0.1  # patches in that part, and the share of the chart that the rest must be
 
 
 @dataclass(frozen=True)
@@ -81,18 +82,26 @@ def profile_likeness(base: Base) -> Likeness:
     return likeness(rgb, base.predict(rgb), base.paper, float(base.relative(np.zeros((1, 3)))[0, 0]))
 
 
-def managed_part(patches: Patches, effect: Effect, paper: Array, black: float) -> Finding | None:
-    """The finding, if colour management is what sets this stretch and the rest of the chart apart."""
-    if effect.stretch.slope or effect.size < _LEAST_CONTRAST:
-        return None
-    sides = [effect.stretch.runs(inside) for inside in (True, False)]
-    likes = [likeness(patches.rgb[rows], patches.lab[rows], paper, black) for rows in map(np.concatenate, sides)]
-    side = int(likes[1].distance < likes[0].distance)
-    if not likes[side].is_likely or likes[1 - side].is_likely:
-        return None
-    indices = tuple(np.concatenate(sides[side]).tolist())
-    place = " and ".join(run_name(patches, run.tolist()) for run in sides[side])
-    return managed_finding(likes[side], True, in_file(patches, indices[0], place), indices)
+def managed_part(patches: Patches, effects: list[Effect], paper: Array, black: float) -> Finding | None:
+    """The finding, if colour management is what sets an uneven part of the chart apart from the rest."""
+    parts = [effect.stretch for effect in effects if not effect.stretch.slope]
+    # On an ordered chart, only the edges of such a part may show.
+    parts += [replace(part, start=0, stop=end) for part in parts for end in (part.start, part.stop)]
+    for part in parts:
+        sides = [part.runs(inside) for inside in (True, False)]
+        if not 0 < len(part.patches) < len(part.route.patches):
+            continue
+        rows = [np.concatenate(side) for side in sides]
+        likes = [likeness(patches.rgb[each], patches.lab[each], paper, black) for each in rows]
+        own = int(likes[1].distance < likes[0].distance)
+        differs = likes[1 - own].distance > likes[own].distance + _LEAST_CONTRAST and not likes[1 - own].is_likely
+        is_sizeable = len(rows[own]) >= _FEWEST_IN_A_PART and len(rows[1 - own]) > _LEAST_REST * len(patches)
+        if likes[own].is_likely and differs and is_sizeable:
+            place = " and ".join(run_name(patches, run.tolist()) for run in sides[own])
+            return managed_finding(
+                likes[own], True, in_file(patches, int(rows[own][0]), place), tuple(rows[own].tolist())
+            )
+    return None
 
 
 def managed_finding(like: Likeness, is_sure: bool, place: str = "", indices: tuple[int, ...] = ()) -> Finding:

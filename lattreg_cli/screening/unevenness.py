@@ -22,7 +22,7 @@ _LEAST_IF_SHORT, _LEAST_IF_LONG, _SHORT = (2.0, 2.0), (1.3, 1.5), 0.12
 _ALWAYS_AN_EFFECT = 5.0  # ΔE76
 _LEAST_DRIFT = 1.0  # ΔE76 between files
 _SEEN_IN_A_SCAN = 0.5  # the share of an effect that the scan sees, at least
-_LEAST_EVIDENCE, _LEAST_PROMISE = 30.0, 8.0  # log Bayes factors: to be believed, and to be looked at closely
+_LEAST_EVIDENCE, _LEAST_PROMISE = 22.0, 6.0  # log Bayes factors: to be believed, and to be looked at closely
 _MARKED_BONUS, _FILE_BONUS = 5.0, 15.0  # log prior odds
 _SCAN_SIZE = 1.5  # ΔE: the prior's spread for each field in the first scan
 _SCAN_CLIP = 4.0  # standard scores; a misread counts for no more than this
@@ -36,8 +36,9 @@ class Effect:
     stretch: Stretch
     shapes: Array  # (n, k), from the stretch
     changes: Array  # (n, 3, k): the change in each patch's Lab for each shape, at a level of 1
-    evidence: float = 0
-    leftover: float = 0  # the median ΔE76 that is still unexplained in the stretch, beyond what is usual
+    noise: float  # the median ΔE76 of the chart's residuals, once every effect is out of them
+    visibility: float  # the share of the shape's variance that the neighbours do not hide
+    leftover: float  # the median ΔE76 that is still unexplained in the stretch, beyond what is usual
 
     @property
     def full(self) -> Array:
@@ -73,27 +74,29 @@ class Residuals:
 
 
 def find_effects(residuals: Residuals, stretches: list[Stretch], lenience: float = 1) -> list[Effect]:
-    """The clear effects, strongest first. `lenience` scales the size that they must have."""
+    """The clear effects, strongest first. `lenience` scales the size and evidence that they must have."""
     count = len(residuals.values)
     search = _Search(residuals, stretches, lenience)
-    found: list[tuple[Stretch, float]] = []
+    found: list[Stretch] = []
     while stretches and len(found) < _MOST_EFFECTS and (best := search.take_best()):
         found.append(best)
     if not found:
         return []
-    shapes = [stretch.shapes(count) for stretch, _ in found]
+    shapes = [stretch.shapes(count) for stretch in found]
     values = residuals.values * residuals.present[:, None]
     joint = estimate(residuals.design(np.hstack([np.ones((count, 1)), *shapes])), values, search.spread)
     changes = residuals.fields @ joint.amounts.reshape(-1, residuals.fields.shape[2])[1:].T
     parts = np.split(changes, np.cumsum([each.shape[1] for each in shapes])[:-1], axis=2)
-    errors = np.linalg.norm(joint.remainder, axis=1)
+    errors, noise = np.linalg.norm(joint.remainder, axis=1), search.noise(joint.remainder)
+
+    def visibility(shape: Array) -> float:
+        return float(np.sum(residuals.response(shape) * (shape - shape.mean())) / (count * shape.var()))
+
     effects = [
-        Effect(stretch, shape, part, evidence, _excess(errors, stretch))
-        for (stretch, evidence), shape, part in zip(found, shapes, parts, strict=True)
+        Effect(stretch, shape, part, noise, visibility(shape[:, :1]), _excess(errors, stretch))
+        for stretch, shape, part in zip(found, shapes, parts, strict=True)
     ]
-    return [
-        effect for effect in effects if effect.size >= search.least_size(effect.stretch, search.noise(joint.remainder))
-    ]
+    return [effect for effect in effects if effect.size >= search.least_size(effect.stretch, noise)]
 
 
 def _excess(errors: Array, stretch: Stretch) -> float:
@@ -122,7 +125,7 @@ class _Search:
     def noise(self, remainder: Array) -> float:
         return float(np.median(np.linalg.norm(remainder[self.residuals.present], axis=1)))
 
-    def take_best(self) -> tuple[Stretch, float] | None:
+    def take_best(self) -> Stretch | None:
         """The stretch with the most evidence, if it has enough, whose effect is then taken out of the remainder."""
         leaders = self._leaders()
         if not leaders:
@@ -131,9 +134,11 @@ class _Search:
         trials = [self._settle(stretch) for stretch in leaders]
         for stretch, after in sorted(trials, key=lambda trial: -trial[1].evidence - _bonus(trial[0])):
             evidence = after.evidence - before.evidence
-            if evidence + _bonus(stretch) > _LEAST_EVIDENCE and self._explains(stretch, before, after):
+            if evidence + _bonus(stretch) > self.lenience**2 * _LEAST_EVIDENCE and self._explains(
+                stretch, before, after
+            ):
                 self.remainder, self.spread = after.remainder, self.residuals.scaled_spread(after.remainder)
-                return stretch, evidence
+                return stretch
         return None
 
     def _leaders(self) -> list[Stretch]:
