@@ -95,7 +95,7 @@ def evaluate(
 
     output = None
     if report is not None:  # the report's libraries are slow to import
-        from lattreg_cli.quality.report.page import report_output
+        from lattreg_cli.quality.report.frame import report_output
 
         named = [
             *(each.name for each in (main, *others)),

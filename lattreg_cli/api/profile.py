@@ -75,7 +75,7 @@ def make_profile(
     destination = None if output is None else profile_output(output, sources, other_inputs, force)
     page = None
     if report is not None:  # the report's libraries are slow to import
-        from lattreg_cli.quality.report.page import report_output
+        from lattreg_cli.quality.report.frame import report_output
 
         page = report_output(report, [*sources, *other_inputs, *([destination.path] if destination else [])], force)
 

@@ -24,7 +24,7 @@ from lattreg_cli.profiling.settings import embedded_settings
 from lattreg_cli.quality.causes import Misreads, ScreenedTest, explain_test, record_of, screen_test
 from lattreg_cli.quality.evaluation import Evaluation, cross_validate, on_test_patches
 from lattreg_cli.quality.fairness import FEWEST_COLOURS, find_overlap, fit_stand_in
-from lattreg_cli.quality.targets import against_targets, check_chart_is_of, check_readings_are_of
+from lattreg_cli.quality.verified_print import against_targets, check_chart_is_of, check_readings_are_of
 from lattreg_cli.screening.examination import Examination
 
 _MEASURE_ANOTHER = "print and measure another chart, such as the one from `lattreg chart --verify`"

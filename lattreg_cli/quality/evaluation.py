@@ -87,7 +87,9 @@ def cross_validate(
     model. That keeps the tables' own error and their clipping in the figures. The published method fits its Lab→RGB
     table straight to the patches, so there `held_out_rgb` gives each patch's RGB from a fit without it.
     """
-    pull = model.predict(patches.rgb) - model.held_out
+    from lattreg_cli.model.outlook import typical_held_out  # loads scipy
+
+    pull = model.predict(patches.rgb) - typical_held_out(model, patches.lab)
     forward = Differences(predicted(patches.rgb, profile) - pull, patches.lab)
     rgb = chosen_rgb(patches.lab + pull, profile) if held_out_rgb is None else held_out_rgb
     printed = estimated_print(patches, rgb, model.predict)

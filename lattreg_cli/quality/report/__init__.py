@@ -1,1 +1,1 @@
-"""Self-contained HTML reports. `page` is what they share, and `accuracy` is that of `evaluate` and `profile`."""
+"""Self-contained HTML reports. `frame` is what they share, and `accuracy` is that of `evaluate` and `profile`."""

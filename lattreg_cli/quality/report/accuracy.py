@@ -8,8 +8,8 @@ from lattreg_cli.icc.container import Profile
 from lattreg_cli.outputs import Output
 from lattreg_cli.quality.differences import ErrorStats
 from lattreg_cli.quality.report.chart_map import chart_map
+from lattreg_cli.quality.report.frame import write_page
 from lattreg_cli.quality.report.overlay import overlay_of
-from lattreg_cli.quality.report.page import write_page
 from lattreg_cli.quality.report.plots import Axis, Plot, histogram, round_ticks
 from lattreg_cli.quality.summary import Summary, contest_lines, trait_rows, worst_patches
 from lattreg_cli.quality.traits import GrayCast, black_lightness
