@@ -165,7 +165,7 @@ def assess_print(profile: Profile, readings: Readings, target: Path) -> Assessme
 
 def _explained(evaluation: Evaluation, test: ScreenedTest, training: Patches | None) -> Assessment:
     record = record_of(evaluation.profile, training)
-    causes = explain_test(test, evaluation, record, training is None or training.lit_like(test.scored))
+    causes = explain_test(test, evaluation, record, training)
     return Assessment(evaluation, test.misreads, findings=record.findings, test_findings=causes, training=training)
 
 

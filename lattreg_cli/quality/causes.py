@@ -12,7 +12,7 @@ from lattreg_cli.model.storage import stored_model
 from lattreg_cli.profiling.coverage import spans_cube
 from lattreg_cli.profiling.record import RECORD_TAG, Record, embedded_record
 from lattreg_cli.profiling.settings import SETTINGS_TAG
-from lattreg_cli.quality.evaluation import Evaluation, predicted
+from lattreg_cli.quality.evaluation import Evaluation, cross_validate, predicted
 from lattreg_cli.quality.fairness import is_varied
 from lattreg_cli.screening import Outlier, Screening, screen_readings
 from lattreg_cli.screening.diagnosis import diagnose
@@ -74,10 +74,13 @@ def _counted(patches: Patches, outlier: Outlier) -> Finding:
     return replace(outlier.as_finding(), severity="warning", seen=seen)
 
 
-def explain_test(test: ScreenedTest, evaluation: Evaluation, record: Record, is_lit_alike: bool) -> tuple[Finding, ...]:
+def explain_test(
+    test: ScreenedTest, evaluation: Evaluation, record: Record, training: Patches | None
+) -> tuple[Finding, ...]:
     """The findings on a test print. Under another light than the profile's, only misreads can be told."""
+    is_lit_alike = training is None or training.lit_like(test.scored)
     causes = diagnose(test.scored, Base.of(evaluation.profile)) if is_lit_alike else ()
-    if _is_the_profiles_own_error(evaluation, record):
+    if causes and training and _is_the_profiles_own_error(evaluation, record, training):
         causes = tuple(cause for cause in causes if cause.kind != "drift")
     if evaluation.is_measured:
         causes = tuple(map(_of_a_verification, causes))
@@ -86,14 +89,15 @@ def explain_test(test: ScreenedTest, evaluation: Evaluation, record: Record, is_
     return (*causes, *test.repairs, *(() if is_faulty else test.strays))
 
 
-def _is_the_profiles_own_error(evaluation: Evaluation, record: Record) -> bool:
+def _is_the_profiles_own_error(evaluation: Evaluation, record: Record, training: Patches) -> bool:
     """Whether the profile was known to be about this far off, so that the printer need not have changed."""
     if any(finding.severity == "fatal" and not finding.accepted for finding in record.findings):
         return True
     model = stored_model(evaluation.profile)
     if model is None:
         return False
-    return bool(evaluation.forward.stats.mean < _USUAL_EXCESS * model.held_out_spread.mean())
+    stated = cross_validate(evaluation.profile, training, model).forward.stats.mean
+    return evaluation.forward.stats.mean < _USUAL_EXCESS * stated
 
 
 def _of_a_verification(finding: Finding) -> Finding:

@@ -64,3 +64,10 @@ def test_a_ruined_chart_is_found_in_a_profile_that_has_no_record_of_it(sample_pr
     patches = Patches.from_arrays(rgb, managed(rgb, read_profile(sample_profile)))
     result = lattreg_cli.evaluate(build_profile(patches, ProfileSettings(grid=9)).profile)
     assert result.findings[0].kind == "colour-managed" and result.verdict == "Poor"
+
+
+def test_a_rough_profile_is_not_taken_for_a_printer_that_has_drifted():
+    noisy, rgb = SimulatedPrinter(noise=1.5), np.vstack([np.ones(3), training_rgb()[:120]])
+    rough = lattreg_cli.make_profile(rgb, noisy.measure(rgb), grid=9)
+    result = lattreg_cli.evaluate(rough, verification_rgb(), PRINTER.measure(verification_rgb()))
+    assert result.forward.mean > 1 and "drift" not in [finding.kind for finding in result.findings]

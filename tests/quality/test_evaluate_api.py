@@ -6,9 +6,8 @@ import pytest
 
 import lattreg_cli
 from lattreg_cli.icc.container import read_profile
-from lattreg_cli.measurements import embedded_measurements, read_measurements
-from lattreg_cli.model.printer import fit_printer_model
-from lattreg_cli.model.storage import MODEL_TAG, encode_model
+from lattreg_cli.measurements import read_measurements
+from lattreg_cli.model.storage import MODEL_TAG
 from lattreg_cli.quality import assessment
 from lattreg_cli.transform.spaces import with_tags
 
@@ -59,9 +58,7 @@ def test_bad_input_is_an_input_error(sample_profile, few, readings, options, wor
 
 def test_the_stored_model_gives_the_figures_of_a_new_fit(sample_profile, monkeypatch):
     profile = read_profile(sample_profile)
-    patches = embedded_measurements(profile)
-    stored = with_tags(profile, {MODEL_TAG: encode_model(fit_printer_model(patches.rgb, patches.lab))})
-    profile.tags.pop(MODEL_TAG, None)
+    del profile.tags[MODEL_TAG]
     fitted = lattreg_cli.evaluate(with_tags(profile, {}))
     monkeypatch.setattr(assessment, "fit_printer_model", None)
-    assert lattreg_cli.evaluate(stored).forward.mean == pytest.approx(fitted.forward.mean, abs=0.005)
+    assert lattreg_cli.evaluate(sample_profile).forward.mean == pytest.approx(fitted.forward.mean, abs=0.005)
