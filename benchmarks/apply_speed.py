@@ -1,10 +1,14 @@
-"""Times `lattreg apply` beside vips, tificc and cctiff, as whole processes, on simulated photographs.
+"""Times `lattreg apply` beside vips, cctiff, tificc and jpgicc, on real photographs enlarged to 24 MP with grain.
 
-    python -m benchmarks.apply_speed PRINTER.icc [--runs 5] [--only single,batch] [--huge]
+    python -m benchmarks.apply_speed PRINTER.icc LASER.icc PHOTOS [--only jpeg,png] [--files 1] [--huge]
 
-The peers come from Debian's libvips-tools, liblcms2-utils and argyll; one that is missing is left out. Every tool
-converts from the embedded profile with the relative intent, and keeps the depth. It needs 4 GB of scratch space,
-and 6 more with --huge.
+PHOTOS is a folder of at least six JPEG photographs. LASER.icc is a profile of a printer with an uneven response,
+which needs a finer link. Both profiles must be v2, for cctiff. The peers come from Debian's libvips-tools, argyll and
+liblcms2-utils; one that is missing is left out. Every tool converts with the relative intent, keeps the format and the
+depth, and writes JPEG at quality 98. It needs 5 GB of scratch space, and 6 more with --huge.
+
+The command and the peers are timed as whole processes. "Warm" is with the link in the cache, as from the second run on,
+and "cold" is with an empty cache. "Python" is `convert_images`, warm, in a process that has already imported it.
 """
 
 import argparse
@@ -16,158 +20,124 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
-import numpy as np
-import tifffile
-
 import lattreg_cli
-from lattreg_cli.color import lab_to_xyz
-from lattreg_cli.icc.container import Profile, assemble_profile
-from lattreg_cli.icc.tags import creation_time, encode_description
-from lattreg_cli.transform.cms import to_lab
+from benchmarks.apply_inputs import Sort, huge_file, image_file, version_2
+from lattreg_cli.imaging.page import JPEG_QUALITY
 from lattreg_cli.transform.spaces import built_in
 
 LATTREG = [sys.executable, "-m", "lattreg_cli"]
-BAND_ROWS = 40
-
-
-@dataclass(frozen=True)
-class Work:
-    label: str
-    files: int
-    shape: tuple[int, int] = (4000, 6000)
-    depth: int = 16
-    zipped: bool = False
-    peers_at_once: int = 1
-    cmyk: bool = False
-
-
-WORK = {
-    "batch": Work("eight 24 MP, 16-bit", 8),
-    "single": Work("one 24 MP, 16-bit", 1),
-    "batch8": Work("eight 24 MP, 8-bit", 8, depth=8),
-    "zip": Work("eight 24 MP, 16-bit ZIP; peers write uncompressed", 8, zipped=True),
-    "small": Work("one 1 MP, 16-bit", 1, shape=(800, 1250)),
-    "pairs": Work("eight 24 MP, 16-bit; peers two at a time", 8, peers_at_once=2),
-    "cmyk": Work("one 24 MP, 8-bit CMYK", 1, depth=8, cmyk=True),
+PEERS = ("vips", "cctiff", "tificc", "jpgicc")
+ROWS = {
+    "jpeg": ("JPEG to JPEG", Sort("jpg")),
+    "png": ("PNG to PNG", Sort("png")),
+    "tiff8": ("8-bit TIFF", Sort()),
+    "cmyk": ("8-bit CMYK TIFF", Sort(cmyk=True)),
+    "laser": ("16-bit TIFF, into the laser's profile", Sort(depth=16)),
+    "tiff16": ("16-bit TIFF", Sort(depth=16)),
+    "zip": ("16-bit ZIP TIFF; only lattreg compresses its output", Sort(depth=16, zipped=True)),
+    "small": ("2 MP JPEG to JPEG", Sort("jpg", size=(1732, 1155))),
 }
 
 
-def photograph(shape: tuple[int, int], depth: int) -> Iterator[np.ndarray]:
-    """Bands of a picture with broad colour fields, hard edges, fine texture and sensor noise."""
-    rng = np.random.default_rng(0)
-    height, width = shape
-    x = np.arange(width, dtype=np.float32)[:, None] / width
-    waves = rng.uniform(2, 14, (4, 3)).astype(np.float32)
-    noise = rng.normal(0, 0.008, (2 * BAND_ROWS, width, 3)).astype(np.float32)
-    for top in range(0, height, BAND_ROWS):
-        y = np.arange(top, min(top + BAND_ROWS, height), dtype=np.float32)[:, None, None] / height
-        color = np.sin(waves[0] * x + 1) * np.cos(waves[1] * y) + np.sin(waves[2] * x) * np.sin(waves[3] * y + 2)
-        light = 0.2 * np.sign(np.sin(23 * x + 9 * y) * np.sin(17 * y)) * y + 0.05 * np.sin(900 * x) * np.sin(700 * y)
-        band = 0.5 + 0.17 * color + light + noise[rng.integers(BAND_ROWS) :][: len(y)]
-        yield (band.clip(0, 1) * (2**depth - 1)).astype(f"uint{depth}")
+def peer_commands(image: Path, output: Path, sort: Sort, printer: Path, srgb: Path) -> dict[str, list]:
+    is_jpeg, source = sort.suffix == "jpg", image if sort.cmyk else srgb  # cctiff can take a TIFF's own profile
+    vips_options = ["--embedded", "--intent", "relative", "--black-point-compensation", "--depth", sort.depth]
+    commands = {"vips": ["icc_transform", image, f"{output}{f'[Q={JPEG_QUALITY}]' * is_jpeg}", printer, *vips_options]}
+    if sort.suffix != "png":
+        commands["cctiff"] = ["-N", *[f"-q{JPEG_QUALITY}"] * is_jpeg, "-ir", source, "-ir", printer, image, output]
+        own = ("jpgicc", f"-q{JPEG_QUALITY}") if is_jpeg else ("tificc", f"-w{sort.depth}")
+        commands[own[0]] = [own[1], f"-o{printer}", "-t1", "-b", image, output]
+    return {name: [name, *arguments] for name, arguments in commands.items()}
 
 
-def make_images(folder: Path, work: Work) -> list[Path]:
-    kind = f"{work.shape[1]}-{work.depth}{'-zip' * work.zipped}"
-    paths = [folder / f"{kind}-{number}.tif" for number in range(work.files)]
-    if not paths[0].exists():
-        bands = photograph(work.shape, work.depth)
-        options = {"photometric": "rgb", "iccprofile": built_in("sRGB").data, "rowsperstrip": BAND_ROWS}
-        if work.zipped:
-            tifffile.imwrite(paths[0], np.concatenate(list(bands)), compression="zlib", predictor=True, **options)
-        else:
-            strips = (band.tobytes() for band in bands)
-            tifffile.imwrite(paths[0], strips, shape=(*work.shape, 3), dtype=f"uint{work.depth}", **options)
-    for path in paths[1:]:
-        if not path.exists():
-            shutil.copy(paths[0], path)
-    if work.cmyk:
-        subprocess.run(["vips", "icc_transform", paths[0], folder / "cmyk.tif", "cmyk"], check=True)
-        return [folder / "cmyk.tif"]
-    return paths
+def run_all(commands: list[list], at_once: int = 1, **environment: str) -> None:
+    run = partial(subprocess.run, check=True, capture_output=True, env=os.environ | environment)
+    with ThreadPoolExecutor(at_once) as pool:
+        list(pool.map(run, [list(map(str, command)) for command in commands]))
 
 
-def peer_commands(image: Path, output: Path, printer: Path, source: Path, depth: int) -> dict[str, list]:
-    vips_options = ["--embedded", "--intent", "relative", "--black-point-compensation", "--depth", depth]
-    return {
-        "vips": ["vips", "icc_transform", image, output, printer, *vips_options],
-        "tificc": ["tificc", f"-o{printer}", "-t1", "-b", f"-w{depth}", image, output],
-        "cctiff": ["cctiff", "-N", "-ir", source, "-ir", printer, image, output],
-    }
-
-
-def seconds(commands: list[list], at_once: int, outputs: Path) -> float:
-    def run(command: list) -> None:
-        subprocess.run(list(map(str, command)), check=True, capture_output=True)
-
+def measure(work: Callable[[], object], outputs: Path) -> tuple[float, int]:
+    """The seconds that it takes, and the bytes that it writes."""
     outputs.mkdir()
     start = time.perf_counter()
-    with ThreadPoolExecutor(at_once) as pool:
-        list(pool.map(run, commands))
-    elapsed = time.perf_counter() - start
+    work()
+    result = time.perf_counter() - start, sum(path.stat().st_size for path in outputs.glob("*.*"))
     shutil.rmtree(outputs)
-    return elapsed
+    return result
 
 
-def compare(work: Work, folder: Path, printer: Path, runs: int, peers: list[str]) -> str:
-    images, outputs, source = make_images(folder, work), folder / "out", folder / "srgb.icc"
-    source.write_bytes(version_2(built_in("sRGB")))
-    peers = [name for name in peers if name != "cctiff" or not work.cmyk]  # it is told that the source is sRGB
+def compare(row: str, files: int, scratch: Path, arguments: argparse.Namespace) -> str:
+    (label, sort), printer = ROWS[row], arguments.laser if row == "laser" else arguments.printer
+    images = [image_file(path, sort, arguments.keep or scratch) for path in photographs(arguments.photos)[:files]]
+    outputs, srgb = scratch / "out", scratch / "srgb.icc"
+    srgb.write_bytes(version_2(built_in("sRGB")))
+    command = [*LATTREG, "apply", *images, "-p", printer, "-o", outputs, "--format", sort.suffix]
+    ours = {
+        "warm": partial(run_all, [command]),
+        "cold": partial(run_all, [command], LATTREG_CACHE=str(outputs / "cache")),
+        "Python": partial(lattreg_cli.convert_images, images, printer, output=outputs, format=sort.suffix),
+    }
+    each = [peer_commands(image, outputs / image.name, sort, printer, srgb) for image in images]
+    names = [name for name in each[0] if name in arguments.peers and shutil.which(name)]
+    peers = {name: partial(run_all, [commands[name] for commands in each], arguments.at_once) for name in names}
+    measure(ours["Python"], outputs)  # fills the cache
     os.sync()  # so that no tool pays for writing the inputs out
-    each = [peer_commands(image, outputs / image.name, printer, source, work.depth) for image in images]
-    tools = {"lattreg": [[*LATTREG, "apply", *images, "-p", printer, "-o", outputs]]}
-    tools |= {name: [commands[name] for commands in each] for name in each[0] if name in peers and shutil.which(name)}
-    times: dict[str, list[float]] = {name: [] for name in tools}
-    for _ in range(runs):  # in turn, so that a busy moment falls on all alike
-        for name, commands in tools.items():
-            times[name].append(seconds(commands, work.peers_at_once, outputs))
-    medians = {name: statistics.median(values) for name, values in times.items()}
-    theirs = [value for name, value in medians.items() if name != "lattreg"]
-    ratio = f"; {min(theirs) / medians['lattreg']:.2f}× the fastest peer" if theirs else ""
-    return f"{work.label}: " + ", ".join(f"{name} {value:.2f} s" for name, value in medians.items()) + ratio
+    results = defaultdict(list)
+    for _ in range(arguments.runs):  # in turn, so that a busy moment falls on all alike
+        for name, work in (ours | peers).items():
+            results[name].append(measure(work, outputs))
+    seconds = {name: statistics.median(taken for taken, _ in values) for name, values in results.items()}
+    fastest = min(peers, key=seconds.__getitem__)
+    cells = [f"{seconds[name]:.2f} s, {seconds[fastest] / seconds[name]:.2f}×" for name in ours]
+    sizes = ", ".join(f"{results['warm'][0][1] / results[name][0][1]:.2f} of {name}'s" for name in peers)
+    return "| " + " | ".join([label, str(files), f"{fastest}, {seconds[fastest]:.2f} s", *cells, sizes]) + " |"
 
 
-def version_2(space: Profile) -> bytes:
-    """The same matrix space for cctiff, which reads neither v4 nor its parametric curves."""
-    ramp = np.repeat(np.linspace(0, 1, 1024)[:, None], 3, axis=1)
-    luminance = lab_to_xyz(to_lab(ramp, space))[:, 1].clip(0, 1)
-    curve = b"curv\0\0\0\0" + len(ramp).to_bytes(4) + np.rint(luminance * 65535).astype(">u2").tobytes()
-    tags = {name: space.tags[name] for name in ("wtpt", "rXYZ", "gXYZ", "bXYZ")}
-    tags |= dict.fromkeys(("rTRC", "gTRC", "bTRC"), curve) | {"desc": encode_description(space.description, 2)}
-    return assemble_profile(tags, 2, creation_time(), "mntr", "RGB ", "XYZ ")
+def photographs(folder: Path) -> list[Path]:
+    return sorted(folder.glob("*.jpg"))
 
 
-def huge(folder: Path, printer: Path) -> str:
-    (image,) = make_images(folder, Work("", 1, shape=(20_000, 25_000)))
+def huge(image: Path, printer: Path) -> str:
     start = time.perf_counter()
     # A child starts with its parent's peak memory, so a small process in between does the measuring.
-    measure = "import resource as r, subprocess, sys; subprocess.run(sys.argv[1:], check=True);"
-    measure += "print(r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss)"
-    command = [sys.executable, "-c", measure, *LATTREG, "apply", image, "-p", printer]
+    script = "import resource as r, subprocess, sys; subprocess.run(sys.argv[1:], check=True);"
+    script += "print(r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss)"
+    command = [sys.executable, "-c", script, *LATTREG, "apply", image, "-p", printer]
     peak = int(subprocess.run(command, check=True, capture_output=True).stdout.split()[-1])
     megabytes = peak * (1 if sys.platform == "darwin" else 1024) / 1e6
-    return f"one 500 MP, 16-bit: lattreg {time.perf_counter() - start:.1f} s, {megabytes:.0f} MB at the peak"
+    return f"One 500 MP, 16-bit TIFF: {time.perf_counter() - start:.1f} s, and {megabytes:.0f} MB at the peak."
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("printer", type=Path, help="a v2 RGB printer profile")
+    for name in ("printer", "laser", "photos"):
+        parser.add_argument(name, type=Path)
+    parser.add_argument("--only", default=",".join(ROWS), help="any of %(default)s")
+    parser.add_argument("--files", type=int, nargs="+", default=[1, 6], help="the sizes of batch")
     parser.add_argument("--runs", type=int, default=5, help="the median of this many is reported")
-    parser.add_argument("--only", default=",".join(WORK), help="any of %(default)s")
-    parser.add_argument("--peers", nargs="*", default=["vips", "tificc", "cctiff"])
+    parser.add_argument("--peers", nargs="+", default=PEERS)
+    parser.add_argument("--at-once", type=int, default=1, help="how many processes of a peer run side by side")
+    parser.add_argument("--keep", type=Path, help="a folder in which to keep the inputs for the next run")
     parser.add_argument("--huge", action="store_true", help="also measure the memory that 500 MP take")
     arguments = parser.parse_args()
+    if len(photographs(arguments.photos)) < max(arguments.files):
+        parser.error(f"{arguments.photos} holds fewer than {max(arguments.files)} .jpg files")
     compileall.compile_dir(Path(lattreg_cli.__file__).parent, quiet=1)  # as pip does when it installs
-    with tempfile.TemporaryDirectory() as scratch:
-        for name in filter(None, arguments.only.split(",")):
-            print(compare(WORK[name], Path(scratch), arguments.printer, arguments.runs, arguments.peers), flush=True)
+    print("| Input | Files | Fastest peer | Warm | Cold | Python | Size of the output |\n" + "|---" * 7 + "|")
+    with tempfile.TemporaryDirectory() as name:
+        scratch = Path(name)
+        os.environ["LATTREG_CACHE"] = str(scratch / "cache")
+        for row in filter(None, arguments.only.split(",")):
+            for files in arguments.files:
+                print(compare(row, files, scratch, arguments), flush=True)
         if arguments.huge:
-            print(huge(Path(scratch), arguments.printer))
+            print(huge(huge_file(photographs(arguments.photos)[0], scratch), arguments.printer))
 
 
 if __name__ == "__main__":
