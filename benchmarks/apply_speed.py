@@ -7,7 +7,7 @@ which needs a finer link. Both profiles must be v2, for cctiff. The peers come f
 liblcms2-utils; one that is missing is left out. Every tool converts with the relative intent, keeps the format and the
 depth, and writes JPEG at quality 98. It needs 5 GB of scratch space, and 6 more with --huge.
 
-The command and the peers are timed as whole processes. "Warm" is with the link in the cache, as from the second run on,
+The command and the peers are timed as whole processes. "Warm" is with a filled cache, as from the third run on,
 and "cold" is with an empty cache. "Python" is `convert_images`, warm, in a process that has already imported it.
 """
 
@@ -86,7 +86,8 @@ def compare(row: str, files: int, scratch: Path, arguments: argparse.Namespace) 
     each = [peer_commands(image, outputs / image.name, sort, printer, srgb) for image in images]
     names = [name for name in each[0] if name in arguments.peers and shutil.which(name)]
     peers = {name: partial(run_all, [commands[name] for commands in each], arguments.at_once) for name in names}
-    measure(ours["Python"], outputs)  # fills the cache
+    for _ in range(2):  # the first run stores the link, and the second the table for 8-bit colours
+        measure(ours["Python"], outputs)
     os.sync()  # so that no tool pays for writing the inputs out
     results = defaultdict(list)
     for _ in range(arguments.runs):  # in turn, so that a busy moment falls on all alike

@@ -11,7 +11,7 @@ from lattreg_cli.icc.container import Profile, parse_profile
 from lattreg_cli.imaging.marks import PROOF_DESCRIPTION, with_properties
 from lattreg_cli.imaging.metadata import claims_adobe_rgb, recolored, without_layout_description
 from lattreg_cli.imaging.page import BLOCK_PIXELS, JPEG_QUALITY, PREMULTIPLIED_ALPHA, Page
-from lattreg_cli.transform.channels import BlockConverter, Tally
+from lattreg_cli.transform.channels import Converters, Tally
 from lattreg_cli.transform.code_points import check_printable
 from lattreg_cli.transform.conversion import Conversion
 from lattreg_cli.transform.disk_cache import digest
@@ -19,7 +19,7 @@ from lattreg_cli.transform.embedded import embedded_profile
 from lattreg_cli.transform.spaces import built_in, described
 
 _NAME_IT = "name its profile with --source"
-_EXACT_BLOCK_PIXELS = 8 * BLOCK_PIXELS  # each call of LittleCMS takes 2 ms before it converts anything
+_EXACT_BLOCK_PIXELS = 4 * BLOCK_PIXELS  # each call of LittleCMS takes 2 ms before it converts anything
 
 
 @dataclass(frozen=True)
@@ -76,17 +76,19 @@ class PageConverter:
         self.settings, self._lock = settings, threading.Lock()
         self._converters = lru_cache(maxsize=4)(self._prepare)
 
-    def _prepare(self, profile: bytes, name: str) -> BlockConverter:
+    def _prepare(self, profile: bytes, name: str) -> Converters:
         how = self.settings
         conversion = Conversion(parse_profile(profile, name), how.printer, how.intent, how.bpc)
-        return BlockConverter(conversion, how.proof, how.paper_colour, how.gamut_warning)
+        return Converters(conversion, how.proof, how.paper_colour, how.gamut_warning)
 
     def __call__(self, page: Page, source: Profile, tally: Tally, depth: int | None = None) -> Page:
         """The converted page. The work is done as its blocks are loaded."""
         how = self.settings
-        with self._lock:
-            converter, profile = self._converters(source.data, source.name), how.output_profile if how.embed else None
         dtype = np.dtype(f"uint{how.depth or depth}") if how.depth or depth else page.dtype
+        is_8_bit = page.dtype == dtype == np.uint8 and not page.premultiplied
+        with self._lock:
+            converter = self._converters(source.data, source.name).for_picture(tally.pixels, is_8_bit)
+            profile = how.output_profile if how.embed else None
         if page.space in ("CMYK", "Lab ") and not page.storage.tile:
             page = page.in_bands(least=_EXACT_BLOCK_PIXELS // page.width)
         factor = page.colors + page.extras.index(PREMULTIPLIED_ALPHA) if page.premultiplied else None

@@ -1,13 +1,25 @@
 """Converting the colours of a block of pixels, while its alpha and other channels pass through."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
 
 from lattreg_cli.errors import InputError
 from lattreg_cli.transform.conversion import Conversion
-from lattreg_cli.transform.pixels import WARNING_COLOR, Pixels, full_scale, out_of_gamut, rescale, to_printer, to_proof
+from lattreg_cli.transform.pixels import (
+    WARNING_COLOR,
+    PixelFunction,
+    Pixels,
+    Tabulated,
+    full_scale,
+    out_of_gamut,
+    rescale,
+    to_printer,
+    to_proof,
+)
 
 _ABOVE_WHITE = 1.01
 _GLARE = 8.0  # three stops over white. A picture mostly above it is on another scale, such as 0-255.
@@ -24,11 +36,24 @@ class Tally:
     glaring: list[int] = field(default_factory=list)
 
 
-class BlockConverter:
+class Converters:
+    """Everything that one conversion needs, each part prepared on first use. One thread at a time may ask."""
+
     def __init__(self, conversion: Conversion, proof: bool, paper_colour: bool, gamut_warning: bool) -> None:
         self._space = conversion.source.color_space
-        self._transform = to_proof(conversion, paper_colour) if proof else to_printer(conversion)
+        self._general = cache(partial(to_proof, conversion, paper_colour) if proof else partial(to_printer, conversion))
+        self._tabulated = Tabulated(conversion) if self._space == "RGB " and not proof else None
         self._find_unprintable = out_of_gamut(conversion) if proof and gamut_warning else None
+
+    def for_picture(self, pixels: int, is_8_bit: bool) -> "BlockConverter":
+        """`is_8_bit` is whether the colours go from 8 bits straight to 8 bits."""
+        quick = self._tabulated.for_picture(pixels) if self._tabulated and is_8_bit else None
+        return BlockConverter(self._space, quick or self._general(), self._find_unprintable)
+
+
+class BlockConverter:
+    def __init__(self, space: str, transform: PixelFunction, find_unprintable: Callable[[Pixels], Pixels] | None):
+        self._space, self._transform, self._find_unprintable = space, transform, find_unprintable
 
     def __call__(self, block: Pixels, colors: int, factor: int | None, dtype: np.dtype[Any], tally: Tally) -> Pixels:
         """The first `colors` channels are converted. `factor` is the channel that they are premultiplied by."""

@@ -1,55 +1,86 @@
-"""A table of results for 8-bit colours, filled as they turn up. Looking one up is several times faster than a link."""
+"""Tables of results for 8-bit colours. Looking a colour up is several times faster than converting it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.lib.stride_tricks import as_strided
 from numpy.typing import NDArray
 
-_SLOT_BITS = 24  # one slot for each RGB colour. CMYK colours share them, and the black ink tells which is in a slot.
+from lattreg_cli.parallel import in_order
+
+Colors = NDArray[np.uint8]
+Function = Callable[[Colors], NDArray[Any]]  # (n, channels) colours to (n, 3) results
+
+_RGB_BITS = np.uint32(0xFFFFFF)
+_SLOT_BITS = 24
 _SCATTER = np.uint32(0x9E3779)  # 2²⁴ / φ, which keeps the same CMY under different blacks far apart
-_OPAQUE = np.uint32(0xFF000000)
 _PIECE = 2**16  # pixels whose temporaries stay in a core's cache
 
 
-class ColorTable:
-    """Threads share a table without a lock, since an entry is one machine word: the result, and the fourth byte."""
+def complete_table(function: Function) -> NDArray[np.uint32]:
+    """The 8-bit result for each of the 2²⁴ RGB colours, as words with red in the lowest byte."""
+    table = np.empty(2**24, "<u4")
 
-    def __init__(self, function: Callable[[NDArray[np.uint8]], NDArray[Any]], dtype: np.dtype[Any]) -> None:
-        """`function` takes (n, 3) or (n, 4) colours to (n, 3) of `dtype`, which is uint8 or uint16."""
+    def fill(start: int) -> None:
+        colors = np.empty(3 * _PIECE + 1, np.uint8)
+        _overlapping(colors)[:] = np.arange(start, start + _PIECE, dtype="<u4")
+        table[start : start + _PIECE] = _words(function(colors[:-1].reshape(-1, 256, 3)))
+
+    list(in_order(partial(fill, start) for start in range(0, len(table), _PIECE)))
+    return table
+
+
+def look_up(table: NDArray[np.uint32], pixels: Colors) -> Colors:
+    keys = _words(pixels)
+    result = np.empty(3 * len(keys) + 1, np.uint8)
+    _overlapping(result)[:] = table.take(np.bitwise_and(keys, _RGB_BITS, out=keys), mode="wrap")
+    return result[:-1].reshape(pixels.shape)
+
+
+class GrowingTable:
+    """For a slow function, or for CMYK's 2³² colours: filled as colours turn up, which share 2²⁴ slots.
+
+    An entry is one machine word, holding the result and the colour's black, so threads need no lock.
+    """
+
+    def __init__(self, function: Function, dtype: np.dtype[Any]) -> None:
         self._function, self._dtype = function, dtype.newbyteorder("<")
         self._entries = np.zeros(2**_SLOT_BITS, f"<u{4 * dtype.itemsize}")  # takes memory only where it is filled
 
-    def __call__(self, pixels: NDArray[np.uint8]) -> NDArray[Any]:
-        keys, channels, size = _words(pixels), pixels.shape[-1], self._dtype.itemsize
-        # Entries are written three channels apart, in order, so that each covers the fourth channel of the one before.
+    def __call__(self, pixels: Colors) -> NDArray[Any]:
+        channels = pixels.shape[-1]
+        keys = _words(pixels) if channels == 4 else _words(pixels) | ~_RGB_BITS
         result = np.empty(3 * len(keys) + 1, self._dtype)
-        places: NDArray[Any] = np.ndarray(len(keys), self._entries.dtype, result, strides=(3 * size,))
-        unknown = []
-        for start in range(0, len(keys), _PIECE):
-            piece = keys[start : start + _PIECE]
-            places[start : start + _PIECE] = found = self._entries.take(_slots(piece, channels), mode="wrap")
-            if channels == 4:
-                unknown.append(start + np.flatnonzero((found >> 24 * size != piece >> 24) | (found == 0)))
-            elif not found.all():
-                unknown.append(start + np.flatnonzero(found == 0))
-        if unknown and len(missed := np.concatenate(unknown)):
-            new = keys[missed] if channels == 4 else keys[missed] | _OPAQUE
-            colors = new.view(np.uint8).reshape(-1, 4)
-            entries = np.empty((len(new), 4), self._dtype)
+        missed = np.concatenate(list(self._misses(keys, _overlapping(result))))
+        if len(missed):
+            colors = keys.take(missed).view(np.uint8).reshape(-1, 4)
+            entries = np.empty((len(missed), 4), self._dtype)
             entries[:, :3], entries[:, 3] = self._function(colors[:, :channels]), colors[:, 3]
-            self._entries[_slots(new, channels)] = entries.view(self._entries.dtype)[:, 0]
-            for channel in range(3):
-                result[3 * missed + channel] = entries[:, channel]
+            self._entries[_slots(colors.view("<u4"))] = entries.view(self._entries.dtype)
+            triples = f"V{3 * self._dtype.itemsize}"
+            result[:-1].view(triples)[missed] = entries[:, :3].view(triples)[:, 0]
         return result[:-1].reshape(*pixels.shape[:-1], 3)
 
+    def _misses(self, keys: NDArray[np.uint32], found: NDArray[Any]) -> Iterator[NDArray[np.intp]]:
+        """Copies each key's entry to `found`, and yields the places where that is empty or is another colour's."""
+        for start in range(0, len(keys), _PIECE):
+            piece = keys[start : start + _PIECE]
+            found[start : start + _PIECE] = entries = self._entries.take(_slots(piece), mode="wrap")
+            yield start + np.flatnonzero((entries >> 24 * self._dtype.itemsize != piece >> 24) | (entries == 0))
 
-def _slots(keys: NDArray[np.uint32], channels: int) -> NDArray[np.uint32]:
-    return (keys if channels == 3 else keys ^ (keys >> 24) * _SCATTER) & np.uint32(2**_SLOT_BITS - 1)
+
+def _slots(keys: NDArray[np.uint32]) -> NDArray[np.uint32]:
+    return (keys ^ (keys >> 24) * _SCATTER) & np.uint32(2**_SLOT_BITS - 1)
 
 
-def _words(pixels: NDArray[np.uint8]) -> NDArray[np.uint32]:
+def _overlapping(channels: NDArray[Any]) -> NDArray[Any]:
+    """Words of four channels that lie three apart. Written in order, each covers the spare channel of the last."""
+    return np.ndarray(len(channels) // 3, f"<u{4 * channels.itemsize}", channels, strides=(3 * channels.itemsize,))
+
+
+def _words(pixels: Colors) -> NDArray[np.uint32]:
     """Each pixel as a little-endian word. With three channels, the top byte is whatever follows the pixel."""
     flat = pixels.reshape(-1, pixels.shape[-1])
     if flat.strides[1] != 1 or flat.strides[0] < flat.shape[1]:

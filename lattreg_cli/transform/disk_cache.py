@@ -5,10 +5,11 @@ missing, damaged or unwritable costs only time.
 """
 
 import hashlib
+import mmap
 import os
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 import imagecodecs
@@ -18,51 +19,67 @@ from isal import isal_zlib
 import lattreg_cli
 from lattreg_cli.files import MEGABYTE
 
-MAX_CACHE_BYTES = 200 * MEGABYTE
+Buffer = bytes | memoryview
+
+MAX_CACHE_BYTES = 400 * MEGABYTE
 _ENTRIES = "[0-9a-f]" * 32 + ".lattreg*"  # with the scratch files of runs that were killed
 _CHECK_BYTES = 4
 
 
-def remembered(make: Callable[[], bytes], *depends_on: bytes) -> bytes:
+def remembered(make: Callable[[], Buffer], *depends_on: bytes) -> Buffer:
     """What `make` returns, from the cache if it is there."""
-    folder = os.environ.get("LATTREG_CACHE", platformdirs.user_cache_dir("lattreg", appauthor=False))
-    if not folder:
+    if (path := _entry(depends_on)) is None:
         return make()
-    path = Path(folder, f"{digest(_code_version(), *depends_on)}.lattreg")
-    with suppress(OSError), path.open("rb") as file:
-        check, data = file.read(_CHECK_BYTES), file.read()
-        if check == _checksum(path, data):
+    with suppress(OSError, ValueError), path.open("rb") as file:
+        stored = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
+        if stored[-_CHECK_BYTES:] == _checksum(path, stored[:-_CHECK_BYTES]):
             with suppress(OSError):
                 os.utime(path)  # the least recently used entries go first
-            return data
+            return stored[:-_CHECK_BYTES]
     data = make()
     with suppress(OSError):
         _store(path, data)
     return data
 
 
+def is_remembered(*depends_on: bytes) -> bool:
+    return os.path.isfile(_entry(depends_on) or "")  # noqa: PTH113 (never raises)
+
+
+def _entry(depends_on: tuple[bytes, ...]) -> Path | None:
+    folder = os.environ.get("LATTREG_CACHE", platformdirs.user_cache_dir("lattreg", appauthor=False))
+    return Path(folder, f"{digest(_code_version(), *depends_on)}.lattreg") if folder else None
+
+
 def digest(*parts: bytes) -> str:
-    return hashlib.sha256(b"".join(hashlib.sha256(part).digest() for part in parts)).hexdigest()[:32]
+    return hashlib.sha256(b"".join(map(_part_digest, parts))).hexdigest()[:32]
+
+
+@lru_cache(maxsize=8)
+def _part_digest(part: bytes) -> bytes:
+    return hashlib.sha256(part).digest()
 
 
 @cache
 def _code_version() -> bytes:
     """Changes with LittleCMS, and with any edit to the code that evaluates profiles."""
     package = Path(lattreg_cli.__file__).parent
-    files = sorted(path for pattern in ("*.py", "icc/*.py", "transform/*.py") for path in package.glob(pattern))
-    return b"".join([imagecodecs.cms_version().encode(), *(path.read_bytes() for path in files)])
+    files = sorted(
+        path for pattern in ("color.py", "cube.py", "icc/*.py", "transform/*.py") for path in package.glob(pattern)
+    )
+    return b"".join([imagecodecs.__version__.encode(), *(path.read_bytes() for path in files)])
 
 
-def _checksum(path: Path, data: bytes) -> bytes:
+def _checksum(path: Path, data: Buffer) -> bytes:
     return isal_zlib.crc32(data, isal_zlib.crc32(path.name.encode())).to_bytes(_CHECK_BYTES)
 
 
-def _store(path: Path, data: bytes) -> None:
+def _store(path: Path, data: Buffer) -> None:
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     scratch = path.with_name(f"{path.name}-{os.urandom(6).hex()}")
     try:
         with scratch.open("xb") as file:
-            file.writelines([_checksum(path, data), data])
+            file.writelines([data, _checksum(path, data)])
         scratch.replace(path)
     finally:
         scratch.unlink(missing_ok=True)

@@ -22,7 +22,7 @@ _FORWARD_GRID, _INVERSE_GRID = 33, 17
 
 def embedded_profile(printer: Profile) -> bytes:
     """What a colour engine needs to show the print: no measurements, and only a coarse table from Lab to RGB."""
-    return remembered(partial(_compact, printer), b"embedded", printer.data)
+    return bytes(remembered(partial(_compact, printer), b"embedded", printer.data))
 
 
 def same_printer(first: Profile, second: Profile) -> bool:

@@ -1,13 +1,11 @@
 """An RGB conversion sampled into a device link: curves, a lattice, curves. OpenColorIO runs it on pixels."""
 
-import io
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
-import PyOpenColorIO as ocio
 from numpy.typing import DTypeLike, NDArray
 
 from lattreg_cli.arrays import Array
@@ -26,7 +24,6 @@ USUAL_GRID = 65
 MAX_MEAN_ERROR, MAX_P99_ERROR = 0.045, 0.45  # ΔE76; a tenth under what is promised, as the check is a sample
 _CHECK_COLORS = 8192
 _WIDE_CHROMA = 170  # of a primary, between Adobe RGB's and ProPhoto's; such spaces need a finer lattice
-_DEPTHS = {"B": ocio.BIT_DEPTH_UINT8, "H": ocio.BIT_DEPTH_UINT16, "f": ocio.BIT_DEPTH_F32}
 _RAMP = np.linspace(0, 1, 4096)  # the longest curve that lut16 holds
 _FLARE = 0.003  # keeps the square root's slope finite at black
 
@@ -38,38 +35,17 @@ class Link:
     nodes: NDArray[np.float32]  # (grid, grid, grid, 3), blue fastest
     input_curves: Array | None = None  # (entries, 3)
     output_curves: Array | None = None
-    _engines: dict[tuple[str, str], Any] = field(default_factory=dict, init=False, repr=False)  # by pixel types
 
     def __call__(self, pixels: NDArray[Any], dtype: DTypeLike = np.float32) -> NDArray[Any]:
         """Converts (..., columns, 3) pixels. Both types are uint8, uint16 or float32."""
-        pixels, result = np.ascontiguousarray(pixels), np.empty(pixels.shape, dtype)
-        types = pixels.dtype.char, result.dtype.char
-        if types not in self._engines:
-            depths = (_DEPTHS[name] for name in types)
-            self._engines[types] = self._processor.getOptimizedCPUProcessor(*depths, ocio.OPTIMIZATION_NONE)
-        self._engines[types].apply(_described(pixels), _described(result))
-        return result
+        return self._chain(pixels, dtype)
 
     @cached_property
-    def _processor(self) -> Any:
-        lattice = ocio.Lut3DTransform(gridSize=len(self.nodes), interpolation=ocio.INTERP_TETRAHEDRAL)
-        lattice.setData(self.nodes.ravel())
-        steps = [*_curve_steps(self.input_curves), lattice, *_curve_steps(self.output_curves)]
-        return ocio.Config.CreateRaw().getProcessor(ocio.GroupTransform(steps))
+    def _chain(self) -> Any:
+        # Importing this would add a tenth to the time of a picture that goes by its table of colours.
+        from lattreg_cli.transform.engine import Chain, curves, lattice
 
-
-def _curve_steps(curves: Array | None) -> list[Any]:
-    if curves is None:
-        return []
-    step = ocio.Lut1DTransform(length=len(curves))
-    step.setData(curves.astype(np.float32).ravel())
-    return [step]
-
-
-def _described(pixels: NDArray[Any]) -> Any:
-    width, size = pixels.shape[-2], pixels.itemsize
-    strides = (size, 3 * size, 3 * size * width)
-    return ocio.PackedImageDesc(pixels, width, pixels.size // (3 * width), 3, _DEPTHS[pixels.dtype.char], *strides)
+        return Chain(curves(self.input_curves), lattice(self.nodes), curves(self.output_curves))
 
 
 @dataclass(frozen=True)
@@ -99,15 +75,26 @@ def cached_link(conversion: Conversion) -> Link | None:
     """`accurate_link`, kept from run to run, since scripts convert one small picture at a time."""
 
     def encoded() -> bytes:
-        link, file = accurate_link(conversion), io.BytesIO()
-        for array in (link.nodes, link.input_curves, link.output_curves) if link else (None,) * 3:
-            np.save(file, np.empty(0) if array is None else array)
-        return file.getvalue()
+        link = accurate_link(conversion)
+        arrays = (link.nodes, link.input_curves, link.output_curves) if link else (None,) * 3
+        parts = [np.ravel(() if array is None else array) for array in arrays]
+        return np.concatenate([[len(part) for part in parts], *parts], dtype="<f4").tobytes()
 
-    how = f"link {conversion.intent} {conversion.bpc}".encode()
-    file = io.BytesIO(remembered(encoded, how, conversion.source.data, conversion.printer.data))
-    nodes, *curves = (np.load(file) for _ in range(3))
-    return Link(nodes, *(curve if curve.size else None for curve in curves)) if nodes.size else None
+    stored = np.frombuffer(remembered(encoded, b"link", *identity(conversion)), "<f4")
+    nodes, *curves = np.split(stored[3:], np.cumsum(stored[:2].astype(int)))
+    grid = round(np.cbrt(len(nodes) / 3))
+    shaped = (curve.reshape(-1, 3).astype(float) if len(curve) else None for curve in curves)
+    return Link(nodes.reshape(grid, grid, grid, 3), *shaped) if grid else None
+
+
+def identity(conversion: Conversion) -> tuple[bytes, ...]:
+    """All that a conversion's results depend on. Programs stamp the same source profile with any date and ID."""
+    source = conversion.source.data
+    return (
+        source[:24] + source[36:84] + source[100:],
+        conversion.printer.data,
+        f"{conversion.intent} {conversion.bpc}".encode(),
+    )
 
 
 def link_error(link: Link, conversion: Conversion) -> LinkError:

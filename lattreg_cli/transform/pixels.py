@@ -2,21 +2,23 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from lattreg_cli.arrays import Array
-from lattreg_cli.transform.color_table import ColorTable
+from lattreg_cli.transform.color_table import GrowingTable, complete_table, look_up
 from lattreg_cli.transform.conversion import Conversion
-from lattreg_cli.transform.link import Link, cached_link, input_curve, sample
+from lattreg_cli.transform.disk_cache import Buffer, is_remembered, remembered
+from lattreg_cli.transform.link import Link, cached_link, identity, input_curve, sample
 
 Pixels = NDArray[Any]  # (rows, columns, channels), in native byte order: uint8, uint16, or floats with white at 1
 
 GAMUT_TOLERANCE = 2.0  # ΔE76; about the least that is seen in a picture
 WARNING_COLOR = (1.0, 0.0, 1.0)  # no printer reaches sRGB's magenta, so a proof never holds it
+TABLE_PIXELS = 6_000_000  # for a smaller picture, checking the stored table takes longer than running the link
 _SHORTFALL_RANGE = 200.0
 
 
@@ -42,7 +44,39 @@ def rescale(pixels: Pixels, dtype: DTypeLike) -> Pixels:
 def to_printer(conversion: Conversion) -> PixelFunction:
     """Source pixels to printer RGB."""
     space = conversion.source.color_space
+    if space == "CMYK":
+        from lattreg_cli.transform.cmyk import cmyk_steps  # imports OpenColorIO
+
+        if steps := cmyk_steps(conversion):
+            return _with_table(
+                lambda inks, dtype: _in_any_type(steps, rescale(inks, "u1" if inks.itemsize == 1 else "u2"), dtype)
+            )
     return _quickest(conversion.exact, space, cached_link(conversion) if space == "RGB " else None)
+
+
+class Tabulated:
+    """Conversions from 8-bit RGB to 8 bits, by a table of all colours, which is kept from run to run.
+
+    Filling it takes as long as converting 24 megapixels, so it waits for the second large picture, in any run.
+    """
+
+    def __init__(self, conversion: Conversion) -> None:
+        self._conversion, self._has_recurred = conversion, is_remembered(b"link", *identity(conversion))
+
+    def for_picture(self, pixels: int) -> PixelFunction | None:
+        """None where the link is the quicker."""
+        if pixels < TABLE_PIXELS:
+            return None
+        has_recurred, self._has_recurred = self._has_recurred, True
+        return (lambda block, _: look_up(self._table, block)) if has_recurred and len(self._table) else None
+
+    @cached_property
+    def _table(self) -> Pixels:
+        def filled() -> Buffer:
+            link = cached_link(self._conversion)
+            return complete_table(partial(link, dtype=np.uint8)).data.cast("B") if link else b""
+
+        return np.frombuffer(remembered(filled, b"table", *identity(self._conversion)), "<u4")
 
 
 def to_proof(conversion: Conversion, paper_colour: bool) -> PixelFunction:
@@ -72,7 +106,7 @@ def _quickest(function: Callable[[Array], Array], space: str, link: Link | None)
         return rescale(function(color_values(colors, space)), dtype).take(places, axis=0)
 
     if link is not None:
-        return _with_table(partial(_through_link, link, exact))
+        return partial(_through_link, link, exact)
     if space != "GRAY":
         return _with_table(exact)
     levels = function(np.linspace(0, 1, 2**16)[:, None])
@@ -80,10 +114,15 @@ def _quickest(function: Callable[[Array], Array], space: str, link: Link | None)
     return lambda pixels, dtype: tables[np.dtype(dtype)].take(rescale(pixels[..., 0], np.uint16), axis=0)
 
 
+def _in_any_type(chain: PixelFunction, pixels: Pixels, dtype: DTypeLike) -> Pixels:
+    """OpenColorIO gives floats of only one size."""
+    return chain(pixels, np.float32 if np.dtype(dtype).kind == "f" else dtype).astype(dtype, copy=False)
+
+
 def _through_link(link: Link, exact: PixelFunction, pixels: Pixels, dtype: DTypeLike) -> Pixels:
     if pixels.dtype.kind == "f":
         pixels = pixels.astype(np.float32, copy=False)
-    result = link(pixels, np.float32).astype(dtype, copy=False) if np.dtype(dtype).kind == "f" else link(pixels, dtype)
+    result = _in_any_type(link, pixels, dtype)
     if pixels.dtype.kind == "f" and (pixels.min() < 0 or pixels.max() > 1):
         # Beyond the lattice, but real colours all the same, and some of them printable.
         outside = ((pixels < 0) | (pixels > 1)).any(axis=-1)
@@ -93,14 +132,14 @@ def _through_link(link: Link, exact: PixelFunction, pixels: Pixels, dtype: DType
 
 def _with_table(function: PixelFunction) -> PixelFunction:
     """The same function, which converts each 8-bit colour only once."""
-    tables: dict[np.dtype[Any], ColorTable] = {}
+    tables: dict[np.dtype[Any], GrowingTable] = {}
 
     def looked_up(pixels: Pixels, dtype: DTypeLike) -> Pixels:
         dtype = np.dtype(dtype)
         if pixels.dtype != np.uint8 or dtype.kind == "f":
             return function(pixels, dtype)
         if dtype not in tables:
-            tables.setdefault(dtype, ColorTable(lambda colors: function(colors, dtype), dtype))
+            tables.setdefault(dtype, GrowingTable(lambda colors: function(colors, dtype), dtype))
         return tables[dtype](pixels)
 
     return looked_up
