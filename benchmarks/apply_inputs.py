@@ -2,6 +2,7 @@
 
 import subprocess
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +11,7 @@ from PIL import Image
 
 from lattreg_cli.color import lab_to_xyz
 from lattreg_cli.icc.container import Profile, assemble_profile
-from lattreg_cli.icc.tags import creation_time, encode_description
+from lattreg_cli.icc.tags import encode_description
 from lattreg_cli.transform.cms import to_lab
 from lattreg_cli.transform.spaces import built_in
 
@@ -66,4 +67,4 @@ def version_2(space: Profile) -> bytes:
     curve = b"curv\0\0\0\0" + len(ramp).to_bytes(4) + np.rint(luminance * 65535).astype(">u2").tobytes()
     tags = {name: space.tags[name] for name in ("wtpt", "rXYZ", "gXYZ", "bXYZ")}
     tags |= dict.fromkeys(("rTRC", "gTRC", "bTRC"), curve) | {"desc": encode_description(space.description, 2)}
-    return assemble_profile(tags, 2, creation_time(), "mntr", "RGB ", "XYZ ")
+    return assemble_profile(tags, 2, datetime(2000, 1, 1), "mntr", "RGB ", "XYZ ")

@@ -7,8 +7,8 @@ which needs a finer link. Both profiles must be v2, for cctiff. The peers come f
 liblcms2-utils; one that is missing is left out. Every tool converts with the relative intent, keeps the format and the
 depth, and writes JPEG at quality 98. It needs 5 GB of scratch space, and 6 more with --huge.
 
-The command and the peers are timed as whole processes. "Warm" is with a filled cache, as from the third run on,
-and "cold" is with an empty cache. "Python" is `convert_images`, warm, in a process that has already imported it.
+The command and the peers are timed as whole processes. "Warm" is with a filled cache, as from the third run on, and
+"cold" is with an empty cache. "Python" is `convert_images`, warm, in a process that has already imported it.
 """
 
 import argparse
@@ -32,6 +32,7 @@ from lattreg_cli.imaging.page import JPEG_QUALITY
 from lattreg_cli.transform.spaces import built_in
 
 LATTREG = [sys.executable, "-m", "lattreg_cli"]
+BATCH = 6
 PEERS = ("vips", "cctiff", "tificc", "jpgicc")
 ROWS = {
     "jpeg": ("JPEG to JPEG", Sort("jpg")),
@@ -74,25 +75,28 @@ def measure(work: Callable[[], object], outputs: Path) -> tuple[float, int]:
 
 def compare(row: str, files: int, scratch: Path, arguments: argparse.Namespace) -> str:
     (label, sort), printer = ROWS[row], arguments.laser if row == "laser" else arguments.printer
-    images = [image_file(path, sort, arguments.keep or scratch) for path in photographs(arguments.photos)[:files]]
+    inputs = [image_file(path, sort, arguments.keep or scratch) for path in photographs(arguments.photos)[:BATCH]]
     outputs, srgb = scratch / "out", scratch / "srgb.icc"
     srgb.write_bytes(version_2(built_in("sRGB")))
-    command = [*LATTREG, "apply", *images, "-p", printer, "-o", outputs, "--format", sort.suffix]
-    ours = {
-        "warm": partial(run_all, [command]),
-        "cold": partial(run_all, [command], LATTREG_CACHE=str(outputs / "cache")),
-        "Python": partial(lattreg_cli.convert_images, images, printer, output=outputs, format=sort.suffix),
-    }
-    each = [peer_commands(image, outputs / image.name, sort, printer, srgb) for image in images]
-    names = [name for name in each[0] if name in arguments.peers and shutil.which(name)]
-    peers = {name: partial(run_all, [commands[name] for commands in each], arguments.at_once) for name in names}
+
+    def tools(images: list[Path]) -> dict[str, Callable[[], object]]:
+        command = [*LATTREG, "apply", *images, "-p", printer, "-o", outputs, "--format", sort.suffix]
+        each = [peer_commands(image, outputs / image.name, sort, printer, srgb) for image in images]
+        names = [name for name in each[0] if name in arguments.peers and shutil.which(name)]
+        return {
+            "warm": partial(run_all, [command]),
+            "cold": partial(run_all, [command], LATTREG_CACHE=str(outputs / "cache")),
+            "Python": partial(lattreg_cli.convert_images, images, printer, output=outputs, format=sort.suffix),
+        } | {name: partial(run_all, [commands[name] for commands in each], arguments.at_once) for name in names}
+
     for _ in range(2):  # the first run stores the link, and the second the table for 8-bit colours
-        measure(ours["Python"], outputs)
+        measure(tools(inputs[:1])["Python"], outputs)
     os.sync()  # so that no tool pays for writing the inputs out
     results = defaultdict(list)
-    for _ in range(arguments.runs):  # in turn, so that a busy moment falls on all alike
-        for name, work in (ours | peers).items():
+    for run in range(arguments.runs):  # the tools take turns, so that a busy moment falls on all alike
+        for name, work in tools((inputs * arguments.runs)[run:][:files]).items():
             results[name].append(measure(work, outputs))
+    ours, peers = list(results)[:3], list(results)[3:]
     seconds = {name: statistics.median(taken for taken, _ in values) for name, values in results.items()}
     fastest = min(peers, key=seconds.__getitem__)
     cells = [f"{seconds[name]:.2f} s, {seconds[fastest] / seconds[name]:.2f}×" for name in ours]
@@ -120,15 +124,17 @@ def main() -> None:
     for name in ("printer", "laser", "photos"):
         parser.add_argument(name, type=Path)
     parser.add_argument("--only", default=",".join(ROWS), help="any of %(default)s")
-    parser.add_argument("--files", type=int, nargs="+", default=[1, 6], help="the sizes of batch")
-    parser.add_argument("--runs", type=int, default=5, help="the median of this many is reported")
+    parser.add_argument(
+        "--files", type=int, nargs="+", choices=range(1, BATCH + 1), default=[1, BATCH], help="the sizes of batch"
+    )
+    parser.add_argument("--runs", type=int, default=BATCH, help="each starts at the next photograph; the median counts")
     parser.add_argument("--peers", nargs="+", default=PEERS)
     parser.add_argument("--at-once", type=int, default=1, help="how many processes of a peer run side by side")
     parser.add_argument("--keep", type=Path, help="a folder in which to keep the inputs for the next run")
     parser.add_argument("--huge", action="store_true", help="also measure the memory that 500 MP take")
     arguments = parser.parse_args()
-    if len(photographs(arguments.photos)) < max(arguments.files):
-        parser.error(f"{arguments.photos} holds fewer than {max(arguments.files)} .jpg files")
+    if len(photographs(arguments.photos)) < BATCH:
+        parser.error(f"{arguments.photos} holds fewer than {BATCH} .jpg files")
     compileall.compile_dir(Path(lattreg_cli.__file__).parent, quiet=1)  # as pip does when it installs
     print("| Input | Files | Fastest peer | Warm | Cold | Python | Size of the output |\n" + "|---" * 7 + "|")
     with tempfile.TemporaryDirectory() as name:

@@ -16,6 +16,7 @@ from numpy.typing import ArrayLike, NDArray
 from lattreg_cli.files import MEGABYTE
 
 MAX_METADATA_BYTES = 200 * MEGABYTE
+_REPEAT_DISCOUNT = 50  # a repeated value takes no memory, but still takes time to read
 
 
 class Kind(IntEnum):
@@ -111,7 +112,7 @@ class DirectoryReader:
     def __init__(self, file: BinaryIO) -> None:
         self._file, self._size = file, file.seek(0, io.SEEK_END)
         self._allowance = MAX_METADATA_BYTES
-        self._profile: Entry | None = None
+        self._seen: dict[bytes, bytes] = {}  # each page repeats the profile, which is held once
         self.damaged: list[int] = []
         if (form := FORMATS.get(self._bytes(0, 4))) is None:
             raise ValueError("no TIFF header")
@@ -130,22 +131,12 @@ class DirectoryReader:
                     directory[tag] = self.read(pointer, depth + 1)[0] if pointer else {}
                 elif tag == Tag.LAYERS:  # may be gigabytes, and only its presence matters
                     directory[tag] = Entry.of(Kind.UNDEFINED, b"")
-                elif tag == Tag.ICC and kind in _DTYPES:
-                    directory[tag] = self._shared_profile(self._entry(kind, count, field))
                 elif kind in _DTYPES and tag not in _NESTED:
                     directory[tag] = self._entry(kind, count, field)
             except ValueError:
                 self.damaged.append(tag)
         has_link = depth == 0 and start + length + form.offset.size <= self._size
         return directory, self._number(start + length, form.offset) if has_link else 0
-
-    def _shared_profile(self, entry: Entry) -> Entry:
-        """Each page repeats the profile, which counts once."""
-        if self._profile is not None and np.array_equal(entry.values, self._profile.values):
-            self._allowance += entry.values.nbytes
-        else:
-            self._profile = entry
-        return self._profile
 
     def _entry(self, kind: int, count: int, field: bytes) -> Entry:
         dtype = np.dtype(self.format.order + _DTYPES[kind])
@@ -161,9 +152,10 @@ class DirectoryReader:
             raise ValueError("a tag directory is cut short")
         if size > self._allowance:
             raise ValueError(f"over {MAX_METADATA_BYTES // MEGABYTE} MB of tags")
-        self._allowance -= size
         self._file.seek(offset)
-        return self._file.read(size)
+        data = self._file.read(size)
+        self._allowance -= size // _REPEAT_DISCOUNT if data in self._seen else size
+        return self._seen.setdefault(data, data)
 
 
 def encode_directory(directory: Directory, form: Format, start: int) -> tuple[bytes, int]:

@@ -44,7 +44,7 @@ warnings.filterwarnings("ignore", category=UserWarning, module="PIL.TiffImagePlu
 
 @contextmanager
 def open_image(path: Path) -> Iterator[list[Page]]:
-    """The pages of a TIFF, PNG or JPEG. Their pixels can be read until the block ends."""
+    """The pages of an image file. Their pixels can be read until the block ends."""
     with _blamed_on(path):
         if path.exists() and not path.is_file():
             raise InputError("is a folder or a device, not an image file")

@@ -51,7 +51,7 @@ def _segments(file: BinaryIO) -> Iterator[tuple[int, bytes]]:
     """The segments up to the first scan's header, leaving the file just past each. Cameras may pad between them."""
     at, marker = file.seek(len(_START)), 0
     while marker != _SCAN:
-        if not (found := _MARKER.search(file.read(_SEGMENT_BYTES))):
+        if not (found := _MARKER.match(start := file.read(4)) or _MARKER.search(start + file.read(_SEGMENT_BYTES))):
             raise ValueError("it is cut short")
         file.seek(at + found.end())
         marker, data = found[1][0], file.read(max(int.from_bytes(found[2]) - 2, 0))
@@ -85,7 +85,7 @@ def read_pages(file: BinaryIO) -> list[Page]:
     remark = "\n".join(data.rstrip(b"\0").decode(errors="replace") for marker, data in segments if marker == _COMMENT)
     notes = [n for (_, d), end in ends if d.startswith(_MPF) for n in _check_others(file, d[4:], end - len(d[4:]))]
 
-    blocks = partial(_blocks, file, segments, ends[-1][1], (height, width, channels), bool(named(b"Adobe")))
+    blocks = partial(_blocks, file, segments, ends[-1][1], (height, width, channels))
     space, profile = {1: "GRAY", 3: "RGB ", 4: "CMYK"}[channels], profile or b"".join(part[2:] for part in parts)
     page = unstreamed_page((height, width, channels), np.uint8, space, blocks, profile, notes)
     page = metadata.with_blocks(page, exif, xmp.merged(packet, extension), b"".join(named(_PHOTOSHOP)), dpi)
@@ -107,12 +107,13 @@ def _check_others(file: BinaryIO, index: bytes, base: int) -> list[str]:
     return ["its appended previews, depth maps or HDR gain maps are left out"] * bool(others)
 
 
-def _blocks(file: BinaryIO, head: Segments, scan: int, shape: tuple[int, ...], is_adobe: bool) -> Iterator[Loader]:
+def _blocks(file: BinaryIO, head: Segments, scan: int, shape: tuple[int, ...]) -> Iterator[Loader]:
     """Rows are handed on while later ones are still being decoded: a decoded pixel's spare byte turns from 0 to 255."""
     height, width, channels = shape
     file.seek(scan)
     # libjpeg reports only its first complaint, so it is shown no metadata. A file that lacks only its end is whole.
-    needed = [(marker, data) for marker, data in head if marker < _APP0 or data.startswith((_JFIF, b"Adobe"))]
+    adobe = [(marker, data) for marker, data in head if marker == _APP14 and data.startswith(b"Adobe")]
+    needed = adobe + [(marker, data) for marker, data in head if marker < _APP0 or data.startswith(_JFIF + b"\1")]
     data = b"".join([_joined(needed), file.read(), _END if _BASELINE in dict(head) else b""])
     pixels = np.zeros((height, width, 4), np.uint8)
     decoding = in_background(partial(_decode, data, pixels, channels))
@@ -123,7 +124,7 @@ def _blocks(file: BinaryIO, head: Segments, scan: int, shape: tuple[int, ...], i
         if decoding.done():
             decoding.result()
         # Adobe's programs, which sign their files, store CMYK inverted.
-        yield pixels[rows].__invert__ if channels == 4 and is_adobe else pixels[rows, :, :channels].view
+        yield pixels[rows].__invert__ if channels == 4 and adobe else pixels[rows, :, :channels].view
 
 
 def _decode(data: bytes, pixels: Pixels, channels: int) -> None:

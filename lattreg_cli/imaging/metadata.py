@@ -174,7 +174,7 @@ def with_comments(tags: Directory, comments: Mapping[str, str]) -> Directory:
 
 
 def resolution_tags(x_dpi: float, y_dpi: float) -> Directory:
-    x, y = (Fraction(dpi).limit_denominator(50).as_integer_ratio() for dpi in (x_dpi, y_dpi))
+    x, y = (Fraction(min(dpi, 10**7)).limit_denominator(50).as_integer_ratio() for dpi in (x_dpi, y_dpi))
     return {
         Tag.X_RESOLUTION: Entry.of(Kind.RATIONAL, x),
         Tag.Y_RESOLUTION: Entry.of(Kind.RATIONAL, y),
@@ -185,6 +185,6 @@ def resolution_tags(x_dpi: float, y_dpi: float) -> Directory:
 def dots_per_inch(tags: Directory) -> tuple[float, float] | None:
     x, y = numbers_of(tags, Tag.X_RESOLUTION), numbers_of(tags, Tag.Y_RESOLUTION)
     scale = {_INCH: 1.0, _CENTIMETRE: 2.54}.get((numbers_of(tags, Tag.RESOLUTION_UNIT) or [_INCH])[0])
-    if scale is None or len(x) != 2 or len(y) != 2 or min(x + y) <= 0:
+    if scale is None or len(x) != 2 or len(y) != 2 or not all(0 < value < 2**32 for value in x + y):
         return None
     return scale * x[0] / x[1], scale * y[0] / y[1]

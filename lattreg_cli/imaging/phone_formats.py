@@ -15,6 +15,7 @@ from lattreg_cli.errors import InputError
 from lattreg_cli.icc.container import parse_profile
 from lattreg_cli.imaging import metadata
 from lattreg_cli.imaging.page import ONE_PICTURE, PREMULTIPLIED_ALPHA, Page, Pixels, blocks_of, unstreamed_page
+from lattreg_cli.parallel import CORES
 from lattreg_cli.transform.cms import convert
 from lattreg_cli.transform.code_points import code_point_profile
 from lattreg_cli.transform.pixels import rescale
@@ -32,7 +33,11 @@ def _page(size: tuple[int, int], channels: int, bits: int, frames: int, decode: 
     if frames > 1:
         raise InputError(f"is animated, or holds several pictures; {ONE_PICTURE}")
     shape, dtype = (size[1], size[0], channels), "u1" if bits <= 8 else "u2" if bits <= 16 else "f4"
-    blocks, space = partial(blocks_of, decode, shape), "GRAY" if channels < 3 else "RGB "
+
+    def decoded() -> Pixels:
+        return rescale(pixels, dtype) if (pixels := decode()).dtype.kind == "f" else pixels
+
+    blocks, space = partial(blocks_of, decoded, shape), "GRAY" if channels < 3 else "RGB "
     page = unstreamed_page(shape, dtype, space, blocks, info.get("icc_profile")).stretched(bits)
     return metadata.with_blocks(page, info.get("exif") or b"", info.get("xmp") or b"")
 
@@ -50,7 +55,7 @@ def _heif(data: bytes) -> Page:
         info["icc_profile"] = code_point_profile(codes["color_primaries"], codes["transfer_characteristics"])
     if b"avif" in data[8:64] or b"avis" in data[8:64]:
         image: Any = AvifImagePlugin.AvifImageFile(io.BytesIO(data))  # gives the container's rotation as EXIF's
-        frames, decode = max(len(heif), image.n_frames), partial(imagecodecs.avif_decode, data)
+        frames, decode = max(len(heif), image.n_frames), partial(imagecodecs.avif_decode, data, numthreads=CORES)
         return _page(image.size, channels, bits, frames, decode, info | {"exif": image.info.get("exif")})
     page = metadata.upright(_page(heif.size, channels, bits, len(heif), partial(np.asarray, heif), info))
     return replace(page, extras=(PREMULTIPLIED_ALPHA,)) if heif.premultiplied_alpha else page
@@ -65,19 +70,18 @@ def _jpeg_xl(data: bytes) -> Page:
     exif = found.exif and found.exif[4 + int.from_bytes(found.exif[:4]) :]  # the box starts with an offset
     info = {"icc_profile": found.icc, "exif": exif, "xmp": found.xmp}
     source, bits = parse_profile(found.icc or b"", "its embedded profile"), found.bits_per_sample
-
-    def decode() -> Pixels:
-        return imagecodecs.jpegxl_decode(data)
-
+    channels, mixing = found.num_color_channels + found.has_alpha, None
     if source.description.endswith("_Lin"):
         # A lossy file with a profile decodes to linear sRGB. Only floats hold its wider colours, as negative values.
-        wide = matrix_profile("Linear ProPhoto RGB", PROPHOTO_CHROMATICITIES, 1.0)
-        mixing, bits = np.eye(found.num_color_channels + found.has_alpha, dtype=np.float32), 16
-        if found.num_color_channels == 3:
+        mixing, bits = np.eye(channels, dtype=np.float32), 16
+        if channels >= 3:
+            wide = matrix_profile("Linear ProPhoto RGB", PROPHOTO_CHROMATICITIES, 1.0)
             mixing[:3, :3], info["icc_profile"] = convert(np.eye(3), source, wide), wide.data
 
-        def decode() -> Pixels:
-            return rescale(pyjpegxl.decode_to_numpy(data, dtype="float32")[1] @ mixing, np.uint16)
+    def decode() -> Pixels:
+        pixels = imagecodecs.jpegxl_decode(data, numthreads=CORES)  # unlike pyjpegxl, this shows an animation
+        return (
+            pixels if mixing is None or pixels.ndim > 3 else pyjpegxl.decode_to_numpy(data, dtype="float32")[1] @ mixing
+        )
 
-    channels = found.num_color_channels + found.has_alpha
     return metadata.upright(_page((found.width, found.height), channels, bits, 1, decode, info))

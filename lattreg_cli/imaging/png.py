@@ -39,7 +39,10 @@ def read_pages(file: BinaryIO) -> list[Page]:
             if not is_sound and kind != b"iCCP":  # a profile has a checksum of its own
                 raise ValueError(f"its {kind.decode('latin-1')!r} chunk fails its checksum")
             if kind not in _TEXT_CHUNKS:
-                chunks[kind] = struct.unpack(_LAYOUTS[kind], data) if kind in _LAYOUTS else data
+                value = struct.unpack(_LAYOUTS[kind], data) if kind in _LAYOUTS else data
+                if kind == b"cHRM":
+                    gamma_profile(None, np.reshape(value, (4, 2)) / 1e5)  # fails unless they span a colour space
+                chunks[kind] = value
                 continue
             key, text = _text(kind, data, allowance)
             allowance -= len(text)
@@ -48,7 +51,7 @@ def read_pages(file: BinaryIO) -> list[Page]:
                 raw[key.removeprefix(_RAW_KEY).lower()] = bytes.fromhex("".join(digits)[: 2 * int(size)])
             else:
                 texts[key] = f"{texts[key]}\n{text}" if key in texts else text
-        except (ValueError, IndexError, struct.error, zlib.error):
+        except (ValueError, IndexError, struct.error, zlib.error, imagecodecs.CmsError):
             if kind in _PIXEL_CHUNKS:
                 raise
             notes.append(f"its {kind.decode('latin-1')!r} chunk is damaged and is left out")
@@ -123,8 +126,8 @@ def _profile(chunks: dict[bytes, Any], raw_profile: bytes | None, colors: int) -
             return DAMAGED_PROFILE
     if raw_profile or b"sRGB" in chunks:
         return raw_profile or (code_point_profile(1, 13) if colors == 3 else None)
-    (exponent,), points = chunks.get(b"gAMA", (0,)), chunks.get(b"cHRM", (0,))
-    return gamma_profile(1e5 / exponent if exponent else None, np.reshape(points, (4, 2)) / 1e5 if points[-1] else None)
+    (exponent,), points = chunks.get(b"gAMA", (0,)), chunks.get(b"cHRM")
+    return gamma_profile(1e5 / exponent if exponent else None, np.reshape(points, (4, 2)) / 1e5 if points else None)
 
 
 def _chunk(kind: bytes, data: bytes) -> bytes:

@@ -1,7 +1,7 @@
 """A TIFF page's strips or tiles, regrouped into blocks of a size that suits the cache and bounds memory."""
 
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from typing import Any, BinaryIO
 
@@ -17,7 +17,7 @@ from lattreg_cli.imaging.jpeg import check_jpeg
 from lattreg_cli.imaging.page import BLOCK_PIXELS, Loader, Pixels, block_shape, regions
 
 MAX_SEGMENT_BYTES = 4000 * MEGABYTE  # for a strip or tile that has to be decoded whole
-_CHUNK_BYTES = MEGABYTE
+_CHUNK_BYTES, _MOST_PADDING_ROWS = MEGABYTE, 1024
 # The most that each method can shrink data by. A header that needs more is wrong about the size.
 _MAX_RATIO = {1: 1, COMPRESSION.PACKBITS: 64, COMPRESSION.ADOBE_DEFLATE: 1032, COMPRESSION.DEFLATE: 1032}
 _MAX_RATIO |= {COMPRESSION.LZW: 3000, COMPRESSION.JPEG: 6000}
@@ -62,7 +62,6 @@ class Segments:
         self._is_raw = is_bytewise and page.compression == COMPRESSION.NONE and page.predictor == 1
         self._is_tall = not self.tile and self._rows * self._width > 16 * BLOCK_PIXELS
         self._can_stream = is_bytewise and page.compression in STREAM_DECODERS
-        self._is_streamed = self._is_tall and self._can_stream
         self.block_shape = block_shape(self._width, self.tile, 1 if self._is_raw or self._is_tall else self._rows)
         self._check()
 
@@ -81,13 +80,13 @@ class Segments:
             raise ValueError(too_little)
         if (offsets + (needed if self._is_raw else sizes) > self._file.size).any():
             raise ValueError("it is cut short")
-        if not (self._is_raw or self._is_streamed) and self._rows * self._row_bytes > MAX_SEGMENT_BYTES:
+        if not (self._is_raw or self._can_stream) and self._rows * self._row_bytes > MAX_SEGMENT_BYTES:
             limit = MAX_SEGMENT_BYTES // MEGABYTE
             raise InputError(f"has a strip or tile of over {limit} MB, the limit; save it with smaller ones")
 
     def blocks(self) -> Iterator[Loader]:
         if self._is_tall and not self._is_raw:
-            planes = [_regrouped(self._pieces(plane), self.block_shape[0]) for plane in range(self._planes)]
+            planes = [self._bands(plane) for plane in range(self._planes)]
             return (partial(_interleaved, parts) for parts in zip(*planes, strict=True))
         read = self._raw_rows if self._is_raw else self._decoded_region
 
@@ -110,7 +109,7 @@ class Segments:
         for offset, size in runs:
             self._file.read_into(offset, buffer[filled : filled + size])
             filled += size
-        return buffer.view(self._stored).reshape(-1, self._width, self._samples).astype(self.dtype, copy=False)
+        return self._unpacked(buffer)
 
     def _decoded_region(self, plane: int, rows: slice, columns: slice) -> Pixels:
         shape = (rows.stop - rows.start, columns.stop - columns.start)
@@ -122,12 +121,11 @@ class Segments:
         return region
 
     def _decoded(self, index: int) -> Pixels:
-        rows = self._rows if self.tile else min(self._rows, self._height - index % self._down * self._rows)
-        if self._can_stream and rows < self._rows:  # some writers pad the last strip, which tifffile refuses
-            return np.concatenate(list(self._streamed(index, rows)))
+        if self._can_stream and (index + 1) % self._down == 0:  # tifffile refuses a last strip that is padded
+            return self._unpacked(bytearray().join(self._streamed(index)))
         data = self._file.read(self._page.dataoffsets[index], self._page.databytecounts[index])
         if self._page.compression in _FAX:
-            return self._fax(data, rows)
+            return self._fax(data, self._rows_in(index))
         if self._page.compression == COMPRESSION.JPEG:
             tables = self._page.jpegtables  # a JPEG stream of their own, to be joined to the front of the strip's
             small = {"colorspace": "CMYK" if self._samples == 4 else "GRAY", "min_height": 1, "min_width": 1}
@@ -152,50 +150,40 @@ class Segments:
         whole = Format().signature + Format().offset.pack(8 + len(data)) + data + tags[0]
         return imagecodecs.tiff_decode(whole).reshape(rows, -1, 1).astype(self.dtype)
 
-    def _pieces(self, plane: int) -> Iterator[Pixels]:
-        """A plane's rows from the top, as many at a time as the decoder gives."""
-        for strip in range(self._down):
-            index = plane * self._down + strip
-            if self._is_streamed:
-                yield from self._streamed(index, min(self._rows, self._height - strip * self._rows))
-            else:
-                yield self._decoded(index)
+    def _rows_in(self, index: int) -> int:
+        return self._rows if self.tile else min(self._rows, self._height - index % self._down * self._rows)
 
-    def _streamed(self, index: int, rows_left: int) -> Iterator[Pixels]:
-        page = self._page
-        start, end = page.dataoffsets[index], page.dataoffsets[index] + page.databytecounts[index]
+    def _bands(self, plane: int) -> Iterator[Pixels]:
+        """A plane of tall strips, a block's rows at a time."""
+        size, pending = self.block_shape[0] * self._width * self._samples * self.dtype.itemsize, bytearray()
+        for index in range(plane * self._down, (plane + 1) * self._down):
+            for piece in self._streamed(index) if self._can_stream else [self._decoded(index).tobytes()]:
+                pending += piece
+                while len(pending) >= size:
+                    yield self._unpacked(pending[:size])
+                    del pending[:size]
+        if pending:
+            yield self._unpacked(pending)
+
+    def _streamed(self, index: int) -> Iterator[bytes | bytearray]:
+        """A strip's bytes, without any padding, as many at a time as the decoder gives."""
+        start, left = self._page.dataoffsets[index], self._rows_in(index) * self._row_bytes
+        end = start + self._page.databytecounts[index]
         chunks = (self._file.read(at, min(_CHUNK_BYTES, end - at)) for at in range(start, end, _CHUNK_BYTES))
-        pending = bytearray()
-        for data in STREAM_DECODERS[page.compression](chunks):
-            pending += data
-            if rows := min(len(pending) // self._row_bytes, rows_left):
-                size, shape = rows * self._row_bytes, (rows, self._width, self._samples)
-                # The floating-point predictor fixes the byte order itself.
-                stored = self.dtype if page.predictor > 2 else self._stored
-                piece = np.frombuffer(pending[:size], stored).reshape(shape).astype(self.dtype, copy=False)
-                del pending[:size]
-                rows_left -= rows
-                yield TIFF.UNPREDICTORS[page.predictor](piece, axis=-2)
-            elif not rows_left and len(pending) > self._rows * self._row_bytes:
+        for data in STREAM_DECODERS[self._page.compression](chunks):
+            yield data[: max(left, 0)]
+            if (left := left - len(data)) < -max(self._rows, _MOST_PADDING_ROWS) * self._row_bytes:
                 raise ValueError("a strip holds more than its rows")
-        if rows_left:
+        if left > 0:
             raise ValueError("a strip is cut short")
+
+    def _unpacked(self, data: Any) -> Pixels:
+        """Whole rows from their bytes. What tifffile has decoded is already native and has no predictor."""
+        predictor = self._page.predictor if self._can_stream else 1
+        is_stored = (self._can_stream or self._is_raw) and predictor < 3  # the float predictor fixes the order itself
+        rows = np.frombuffer(data, self._stored if is_stored else self.dtype).reshape(-1, self._width, self._samples)
+        return TIFF.UNPREDICTORS[predictor](rows.astype(self.dtype, copy=False), axis=-2)
 
 
 def _interleaved(planes: Any) -> Pixels:
     return planes[0] if len(planes) == 1 else np.concatenate(planes, axis=-1)
-
-
-def _regrouped(pieces: Iterable[Pixels], rows: int) -> Iterator[Pixels]:
-    """The same rows, `rows` at a time."""
-    parts: list[Pixels] = []
-    for piece in pieces:
-        while len(piece):
-            missing = rows - sum(map(len, parts))
-            parts.append(piece[:missing])
-            piece = piece[missing:]
-            if len(parts[-1]) == missing:
-                yield np.concatenate(parts)
-                parts = []
-    if parts:
-        yield np.concatenate(parts)

@@ -75,7 +75,9 @@ class CmykSteps:
             (mixing @ origin - start) / span,
         )
         lifted = (lift_black(np.outer(_LIGHTNESS, [1, 0, 0]), 0, black)[:, [0, 0, 0]] - start) / span
-        self._rest = Chain(self._to_lab, affine(apart), curves(lifted), affine(np.linalg.inv(apart)), *self._to_rgb)
+        self._rest = Chain(
+            self._to_lab, affine(apart), curves(lifted), affine(np.linalg.inv(apart).astype(float)), *self._to_rgb
+        )
 
 
 def cmyk_steps(conversion: Conversion) -> CmykSteps | None:
@@ -97,4 +99,4 @@ def cmyk_steps(conversion: Conversion) -> CmykSteps | None:
 
 
 def quasi_random_inks(count: int) -> Array:
-    return np.arange(1, count + 1)[:, None] * np.sqrt([2, 3, 5, 7]) % 1
+    return np.outer(np.arange(1.0, count + 1), np.sqrt([2, 3, 5, 7])) % 1

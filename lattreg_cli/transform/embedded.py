@@ -27,7 +27,7 @@ def embedded_profile(printer: Profile) -> bytes:
 
 def same_printer(first: Profile, second: Profile) -> bool:
     """Whether the two give printer RGB the same meaning, as a profile and its compact copy do."""
-    return all(first.tags.get(name) == second.tags.get(name) for name in ("A2B1", "wtpt"))
+    return all(first.tags.get(name) == second.tags.get(name) for name in ("A2B0", "A2B1", "wtpt"))
 
 
 def _compact(printer: Profile) -> bytes:

@@ -173,11 +173,14 @@ def test_lab_encodings(apply, photometric, dtype, codes):
     assert_converted(result[0, 1:], np.array([[60.0, -20, 30]]), built_in("Lab").data)
 
 
-def test_remembered_colours_are_exact_though_they_share_slots(apply, small_blocks, monkeypatch):
-    monkeypatch.setattr("lattreg_cli.transform.color_table._SLOT_BITS", 6)
-    inks = noise("uint8", 4) // 64 * 85
-    shallow = apply(save("a.tif", inks, toy_press(), "separated", rowsperstrip=2), "--depth", "16")
-    assert np.array_equal(shallow, apply(save("b.tif", inks.astype("uint16") * 257, toy_press(), "separated")))
+@pytest.mark.parametrize("intent", ["relative", "absolute"])
+def test_remembered_cmyk_colours_are_those_of_16_bits(apply, small_blocks, intent):
+    inks, options = noise("uint8", 4) // 64 * 85, ("--depth", "16", "--intent", intent)
+    shallow = apply(save("a.tif", inks, toy_press(), "separated", rowsperstrip=2), *options)
+    assert np.array_equal(
+        shallow, apply(save("b.tif", inks.astype("uint16") * 257, toy_press(), "separated"), *options)
+    )
+    assert_converted(shallow, 100 * unit(inks), toy_press(), intent=intent)
 
 
 def test_jpeg_compressed_lab_is_not_taken_for_ycbcr(apply):
