@@ -9,6 +9,7 @@ from lattreg_cli.screening.rough import rough_fit, rough_terms
 from lattreg_cli.screening.slips import Route
 
 MAX_ROUGHNESS = 0.4  # the rough fit's median error, as a share of the colours' spread: real charts give 0.03 to 0.17
+_LEAST_JUMBLE = 8.0  # ΔE76, for charts of a narrow range of colours
 LEAST_CORRELATION = 0.3  # real printers give over 0.7
 _CLEARLY_SMOOTHER = 0.9  # as a share of the mean squared error
 _MISSING_INK = 0.3  # one channel's effect as a share of another's
@@ -23,7 +24,7 @@ _TENDENCIES = {
 def is_jumbled(rgb: Array, lab: Array) -> bool:
     """Whether too few readings follow any smooth course for the rest to be checked against."""
     spread = np.median(delta_e76(lab, np.median(lab, axis=0)))
-    return bool(typical_error(delta_e76(lab, rough_fit(rgb, lab))) > MAX_ROUGHNESS * spread)
+    return bool(typical_error(delta_e76(lab, rough_fit(rgb, lab))) > max(MAX_ROUGHNESS * spread, _LEAST_JUMBLE))
 
 
 def unlike_a_printer(rgb: Array, lab: Array) -> str | None:

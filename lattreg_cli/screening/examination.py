@@ -12,7 +12,7 @@ from lattreg_cli.measurements.patches import Patches
 from lattreg_cli.model.base import Base
 from lattreg_cli.model.printer import PrinterModel
 from lattreg_cli.screening.evening import even_out
-from lattreg_cli.screening.inks import over_inked, weak_ink, weaker_than
+from lattreg_cli.screening.inks import over_inked, shows_inks, weak_ink, weaker_than
 from lattreg_cli.screening.managed import likeness, managed_finding, profile_likeness
 from lattreg_cli.screening.screen import Screening
 from lattreg_cli.screening.sifting import Sifting
@@ -43,7 +43,7 @@ def examine(patches: Patches, bases: Sequence[Base] = (), accept: Collection[str
         sifting, findings = even_out(sifting, alike, "colour-managed" in accept)
         sifting = sifting.without_bad_runs().reviewed()
         if not any(finding.kind == "colour-managed" for finding in findings):
-            findings += _whole_print(sifting, alike)
+            findings += filter(None, [_whole_print(sifting, alike)])
     screening = Screening.of(sifting)
     findings += [repair.as_finding() for repair in screening.repairs]
     # A ruined print is hard to predict, so its misfits would only distract from the cause.
@@ -61,23 +61,26 @@ def _is_same_paper(base: Base, model: PrinterModel) -> bool:
     return bool(same_black and delta_e76(base.paper, model.paper) < _SAME_PAPER)
 
 
-def _whole_print(sifting: Sifting, alike: Sequence[Base]) -> list[Finding]:
+def _whole_print(sifting: Sifting, alike: Sequence[Base]) -> Finding | None:
+    """What is wrong with the print as a whole. Each of these faults would pass for the next, so only one is named."""
     model, rgb, lab = sifting.model, sifting.patches.rgb[sifting.trusted], sifting.patches.lab[sifting.trusted]
+    relative, noise = to_relative(lab, model.paper), float(np.abs(lab - model.held_out).mean())
+
+    def distance(base: Base) -> float:
+        return float(np.median(delta_e76(base.relative(rgb), relative)))
+
     like = likeness(rgb, lab, model.paper, model.black_lightness)
+    if like.is_clear or (like.is_likely and not alike):
+        return managed_finding(like, like.is_clear)
     if like.is_likely:
         # A profile for the same paper shows whether the driver does this by itself.
-        imitates = [profile_likeness(base).is_likely for base in alike]
-        if like.is_clear or not any(imitates):
-            return [managed_finding(like, like.is_clear or bool(alike))]
-        return []
-    relative = to_relative(lab, model.paper)
-    noise = float(np.abs(lab - model.held_out).mean())
-    weak = weak_ink(model.relative, noise)
-    nearest = min(sifting.bases, key=lambda base: np.median(delta_e76(base.relative(rgb), relative)), default=None)
-    if nearest and not (weak and weak.severity == "fatal"):
+        is_own_doing = any(distance(base) < like.distance or profile_likeness(base).is_likely for base in alike)
+        return None if is_own_doing else managed_finding(like, is_sure=True)
+    weak = weak_ink(model.relative, noise) if shows_inks(rgb) else None
+    if sifting.bases and not (weak and weak.severity == "fatal"):
+        nearest = min(sifting.bases, key=distance)
         weak = weaker_than(nearest.relative, nearest.name, rgb, relative) or weak
-    found = weak or over_inked(model.relative, rgb, relative, noise)
-    return [found] if found else []
+    return weak or (over_inked(model.relative, rgb, relative, noise) if shows_inks(rgb) else None)
 
 
 def _poor_fit(patches: Patches, model: PrinterModel) -> list[Finding]:

@@ -9,6 +9,7 @@ from lattreg_cli.screening.effects import INKS, Printer, colour_fields, ink_behi
 from lattreg_cli.screening.typical import typical_lab
 
 _SOLIDS = 1 - np.eye(3)
+_NEAR = 0.4  # in the unit RGB cube
 _PALEST_SOLIDS = np.array([47.0, 57.0, 79.0])  # the least chroma of cyan, magenta and yellow on real printers
 _PALE, _MISSING = 0.75, 0.5  # as shares of that
 _CAST, _GROSS_CAST = 10.0, 28.0  # the chroma of grays: most printers stay under 8, and an ink a quarter weak gives 18
@@ -25,6 +26,11 @@ _VISIBLE = 2.0  # L*
 # The share of the gray ramp that may be flat. Toner, whose black is lighter than this L*, stays flat for longer.
 _FLAT, _FLAT_TONER, _TONER_BLACK = 0.14, 0.28, 19.0
 _FEWEST_FOR_FLATNESS = 100  # patches
+
+
+def shows_inks(rgb: Array) -> bool:
+    """Whether the chart comes near enough to the solid inks and black for them to be judged without a base."""
+    return bool(max(np.linalg.norm(rgb - corner, axis=1).min() for corner in (*_SOLIDS, 0)) < _NEAR)
 
 
 def weak_ink(printer: Printer, noise: float) -> Finding | None:

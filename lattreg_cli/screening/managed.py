@@ -5,6 +5,7 @@ good profile, the moderate colours match that space closely. Through any profile
 hue, where cyan ink is some 30° bluer.
 """
 
+from bisect import bisect
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -22,10 +23,13 @@ from lattreg_cli.transform.spaces import RGB_SPACES, built_in
 
 _MODERATE_CHROMA, _MODERATE_LIGHTNESS = 40.0, (35.0, 85.0)  # colours that any printer can print
 _FEWEST_MODERATE = 4
-_CYAN_HUES, _CYAN_CHROMA, _CYAN_LIGHTNESS = (170.0, 235.0), 20.0, 70.0  # in the working space
-_MANAGED_LEAN = 13.0  # degrees towards blue; managed cyans stay under 10, and real inks lean 18 or more
-# Median ΔE76 of the moderate colours from the working space. A driver that imitates one reaches 2.7, and others 3.8.
-_EXACT, _CLOSE, _NEAR, _LOOSE = 1.5, 2.55, 3.0, 14.0
+_CYAN_HUES, _CYAN_CHROMA, _CYAN_LIGHTNESS = (180.0, 222.0), 20.0, 70.0  # in the working space
+_ENOUGH_CYAN = 45.0  # the cyans' total chroma: that of one solid, or of two tints
+# Degrees by which cyans lean towards blue. Profiles give 0 to 12, a driver that imitates sRGB 9, and inks 21 or more.
+_NO_LEAN, _MANAGED_LEAN = 5.0, 13.0
+# For each of those leans and for any other: the median ΔE76 of the moderate colours from the working space, under which
+# a print is clearly managed, and likely to be. That driver reaches 2.8, and other printers 3.8.
+_CLEAR, _LIKELY = (3.4, 2.8, 1.5), (14.0, 10.0, 3.0)
 _CHANCE = 3.0  # ΔE76 by which the median of one patch may come closer by luck; it falls with the root of their number
 _MOST_PATCHES = 2000  # any more add nothing
 _PROFILE_SAMPLES = 300
@@ -39,18 +43,19 @@ class Likeness:
 
     space: str
     distance: float  # median ΔE76 of the moderate colours
-    lean: float  # degrees by which the cyans are bluer; infinite if the chart has none
+    lean: float  # degrees by which the cyans are bluer; infinite if the chart has too few
     luck: float  # how much of the closeness may be chance
 
     @property
     def is_clear(self) -> bool:
-        return self.distance + self.luck < (_CLOSE if self.lean < _MANAGED_LEAN else _EXACT)
+        return self._is_within(_CLEAR)
 
     @property
     def is_likely(self) -> bool:
-        return self.is_clear or (
-            self.distance < _LOOSE if self.lean < _MANAGED_LEAN else self.distance + self.luck < _NEAR
-        )
+        return self._is_within(_LIKELY)
+
+    def _is_within(self, limits: tuple[float, ...]) -> bool:
+        return bool(self.distance + self.luck < limits[bisect((_NO_LEAN, _MANAGED_LEAN), self.lean)])
 
 
 def likeness(rgb: Array, lab: Array, paper: Array, black: float) -> Likeness:
@@ -70,7 +75,11 @@ def likeness(rgb: Array, lab: Array, paper: Array, black: float) -> Likeness:
         distance = min(float(np.median(delta_e76(*pair)[moderate])) for pair in intents)
         if distance < best.distance:
             cyan = _within(hue, _CYAN_HUES) & (chroma > _CYAN_CHROMA) & (wanted[:, 0] > _CYAN_LIGHTNESS)
-            lean = float(np.median(np.abs(_polar(relative)[1] - hue)[cyan])) if cyan.any() else np.inf
+            lean = (
+                float(np.median(np.abs(_polar(relative)[1] - hue)[cyan]))
+                if chroma[cyan].sum() > _ENOUGH_CYAN
+                else np.inf
+            )
             # Every printer's grays are near those of a working space, so they do not count as evidence.
             colourful = np.sum(moderate & (chroma > _CYAN_CHROMA / 2))
             best = Likeness(space, distance, lean, _CHANCE / np.sqrt(max(colourful, 1)))

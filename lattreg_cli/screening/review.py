@@ -22,9 +22,12 @@ SMALL_CHART = 250  # distinct colours; up to this many, the model has the last w
 # real charts true readings reach 3.5 such multiples inside the cube, 5 on its faces, and 2.3 at white and black.
 _INSIDE, _ON_A_FACE, _WHITE, _BLACK = (5.0, 4.0), (6.0, 5.5), (LEAST_OUTLIER, 2.5), (4.0, 3.0)
 _PALE_BLACK, _OUTDONE = (LEAST_OUTLIER, 1.8), 2.5  # for a black that is so many L* lighter than another patch
+_WHITE_BY_BASE, _BLACK_BY_BASE = (4.0, 3.0), (14.0, 5.5)  # papers differ most there, and makers' blacks are scaled
+_LEANING = 0.3  # the share of the model that its bases must have, for those limits to hold
 # A misread makes a model that includes it less sure of everything, and more so the fewer the patches. So suspicion
 # starts at this share of the limit, for these numbers of patches.
-_PATCHES, _SUSPICION = (20, 60, 250), (0.4, 0.55, 0.7)
+_PATCHES, _SUSPICION = (20, 60, 250), (0.35, 0.55, 0.7)
+_USUAL_SCORE = 0.75  # the median error of sound readings, as a share of the expected root mean square
 _WORTH_A_SEARCH = 0.7  # as a share of the limit
 _CONFIRMING = 2.0  # ΔE76 within which another reading of the same colour bears one out
 _MOST_SUSPECTS = 0.2  # as a share of the chart
@@ -57,24 +60,33 @@ def is_small(rgb: Array) -> bool:
 
 def review(rgb: Array, lab: Array, present: Mask, fit: Fit, bases: Sequence[Base]) -> Fit:
     """Set the suspects aside one by one, fit without them, and take back those that the new fit bears out."""
-    least_error, limit = _limits(rgb, lab, present & fit.trusted)
     start, small = fit, is_small(rgb)
+    leans_on_base = small and sum(fit.model.base_weights) > _LEANING
+    least_error, limit = _limits(rgb, lab, present & fit.trusted, leans_on_base)
 
     def excess(fit: Fit) -> Array:
         error = delta_e76(lab, fit.expected)
         return np.where(error > least_error, error / fit.spread / limit, 0)
 
+    def certainty(fit: Fit) -> float:
+        """How many times better the sound readings are predicted than the model expects, if they are."""
+        return max(1, _USUAL_SCORE / float(np.median((delta_e76(lab, fit.expected) / fit.spread)[fit.trusted])))
+
+    # A base is scaled to the white's reading, so only a fit without that reading can show it up.
+    lone_white = fit.trusted & (rgb.min(axis=1) >= WHITE_FLOOR) & np.isfinite(limit)
+    if leans_on_base and lone_white.any():
+        fit = Fit.of(rgb, lab, fit.trusted & ~lone_white, bases, start)
+        fit = fit if excess(fit)[lone_white].max() > _WORTH_A_SEARCH else start
     suspicion = np.interp(len(rgb), _PATCHES, _SUSPICION)
     for _ in range(int(_MOST_SUSPECTS * min(len(rgb), SMALL_CHART))):
         suspect = int(np.argmax(excess(fit) * fit.trusted))
-        if not fit.trusted[suspect] or excess(fit)[suspect] < suspicion:
+        if not fit.trusted[suspect] or excess(fit)[suspect] * certainty(fit) < suspicion:
             break
         fit = Fit.of(rgb, lab, fit.trusted & (np.arange(len(rgb)) != suspect), bases, start)
     aside = present & ~fit.trusted & (small | start.trusted)
     if fit is not start:
         # The search for parameters is slow, so first see whether a plain rescaling of the old ones leaves a case.
-        scale = np.sqrt(np.mean((delta_e76(lab, fit.expected) / fit.spread)[fit.trusted] ** 2))
-        has_case = excess(fit)[start.trusted & ~fit.trusted].max() > _WORTH_A_SEARCH * min(scale, 1)
+        has_case = excess(fit)[start.trusted & ~fit.trusted].max() * certainty(fit) > _WORTH_A_SEARCH
         fit = Fit.of(rgb, lab, fit.trusted, bases) if has_case else start
     # What the neighbours doubted is taken back if the model predicts it well.
     aside |= present & ~fit.trusted & (delta_e76(lab, fit.expected) < LEAST_OUTLIER)
@@ -86,14 +98,17 @@ def review(rgb: Array, lab: Array, present: Mask, fit: Fit, bases: Sequence[Base
     return fit
 
 
-def _limits(rgb: Array, lab: Array, trusted: Mask) -> tuple[Array, Array]:
+def _limits(rgb: Array, lab: Array, trusted: Mask, leans_on_base: bool) -> tuple[Array, Array]:
     """For each reading, the ΔE76 and the standard score past which it is misread; infinite if it is beyond doubt."""
     limits = np.where(np.minimum(rgb, 1 - rgb).min(axis=1, keepdims=True) < ON_FACE, _ON_A_FACE, _INSIDE)
     if not is_small(rgb):
         limits[:] = np.inf
-    black = rgb.max(axis=1) <= SAME_RGB
-    limits[rgb.min(axis=1) >= WHITE_FLOOR], limits[black] = _WHITE, _BLACK
-    limits[black & (lab[:, 0] > lab[trusted, 0].min() + _OUTDONE)] = _PALE_BLACK
+    white, black = rgb.min(axis=1) >= WHITE_FLOOR, rgb.max(axis=1) <= SAME_RGB
+    if leans_on_base:
+        limits[white], limits[black] = _WHITE_BY_BASE, _BLACK_BY_BASE
+    else:
+        limits[white], limits[black] = _WHITE, _BLACK
+        limits[black & (lab[:, 0] > lab[trusted, 0].min() + _OUTDONE)] = _PALE_BLACK
     colour = distinct_rgb(rgb)[1]
     for index in np.flatnonzero(np.isfinite(limits[:, 0]) & (np.bincount(colour)[colour] > 1)):
         others = trusted & (colour == colour[index]) & (np.arange(len(rgb)) != index)
