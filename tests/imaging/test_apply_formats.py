@@ -242,8 +242,9 @@ def test_heic_against_libheifs_own_program(apply, program):
 def test_jpeg_xl_depths(apply, dtype, bits):
     pytest.importorskip("pyjpegxl")
     levels = noise(dtype) >> 6 if bits == 10 else noise(dtype)
-    data = imagecodecs.jpegxl_encode(levels, lossless=True, bitspersample=bits, effort=1, transfer=13)
-    assert_converted(apply(data)[0], levels / 1023 if bits == 10 else unit(levels))
+    data = imagecodecs.jpegxl_encode(levels, lossless=True, bitspersample=bits, effort=1)
+    values = levels / 1023 if bits == 10 else unit(levels)
+    assert_converted(apply(data)[0], values, SRGB if bits == 8 else LINEAR)  # as this encoder tags them
     assert "animated" in apply(imagecodecs.jpegxl_encode(np.stack([PIXELS] * 2), effort=1), code=1)[1]
 
 
