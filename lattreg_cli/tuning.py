@@ -60,14 +60,12 @@ CLIPPED_SLOPE = 0.3  # the share of a clipped channel's slope that the curvature
 
 # The perceptual and saturation intents, which move colours along curves of constant hue.
 PIVOT = 0.3  # the level whose curve stays straight; it is low since dark colours that lighten much look washed out
-HALF_BEND = 140.0  # the chroma at which a curve has made half its bend
-CUSP_DROP = 9.0  # the bend doubles at hues whose strongest print is this much darker than the source's strongest
-CUSP_BLUR = 1.5  # of the lightness of those colours, in cells of hue
+HALF_BEND = 120.0  # the chroma at which a curve has made half its bend
 BOUNDARY_BLUR = 0.7  # of a gamut's boundary, in the cells in which it is found
-PERCEPTUAL_BEND = 1.5  # how much further from the pivot a curve ends than it began, as a share of that distance
+PERCEPTUAL_BEND = 6.0  # how much further from the pivot a curve ends than it began, as a share of that distance
 PERCEPTUAL_KNEE = 0.35  # the greatest share of the printer's chroma that is given up to hold colours from beyond it
 PERCEPTUAL_FILL = 1.03  # of the printer's blurred boundary; over 1, it reaches the cusps and is clipped elsewhere
-SATURATION_BEND = 0.8
+SATURATION_BEND = 3.0
 SATURATION_KNEE = 0.08
 SATURATION_FILL = 1.15
 SATURATION_BOOST = 1.2  # the gain in chroma before the squeeze

@@ -18,8 +18,6 @@ from lattreg_cli.regression.fit import LatticeFit
 from lattreg_cli.regression.lattice import Lattice
 
 _LEVELS, _HUES = 25, 48  # the cells in which a gamut's reach is found
-_HUE_ANGLES = np.linspace(-np.pi, np.pi, _HUES, endpoint=False)
-_CUSP_SHARPNESS = 16  # the power of its chroma that a colour weighs in finding the cusp
 
 
 @dataclass(frozen=True)
@@ -46,24 +44,24 @@ class _Curves:
     """Coordinates in which a colour's curve is its (level, hue), and its place on the curve is its chroma."""
 
     black: float
-    bends: Array  # at each of _HUE_ANGLES
+    bend: float
 
     @property
     def _pivot(self) -> float:
         return self.black + tuning.PIVOT * (100 - self.black)
 
-    def _stretch(self, hue: Array, chroma: Array) -> Array:
-        bend = np.interp(hue, _HUE_ANGLES, self.bends, period=2 * np.pi)
-        return (100 - self.black) * (1 + bend * chroma**2 / (chroma**2 + tuning.HALF_BEND**2))
+    def _stretch(self, chroma: Array) -> Array:
+        return (100 - self.black) * (1 + self.bend * chroma**2 / (chroma**2 + tuning.HALF_BEND**2))
 
     def of(self, lab: Array, boost: float = 1.0) -> tuple[Array, Array, Array]:
         """The coordinates of these colours, once their chroma is multiplied by `boost`."""
-        lightness, hue, chroma = _polar(lab)
+        lightness, a, b = to_hue_space(lab).T
+        hue, chroma = np.arctan2(b, a), np.hypot(a, b)
         chroma *= 1 + (boost - 1) * np.minimum(1, chroma / tuning.BOOST_ONSET)
-        return tuning.PIVOT + (lightness - self._pivot) / self._stretch(hue, chroma), hue, chroma
+        return tuning.PIVOT + (lightness - self._pivot) / self._stretch(chroma), hue, chroma
 
     def to_lab(self, level: Array, hue: Array, chroma: Array) -> Array:
-        lightness = self._pivot + (level - tuning.PIVOT) * self._stretch(hue, chroma)
+        lightness = self._pivot + (level - tuning.PIVOT) * self._stretch(chroma)
         return from_hue_space(np.column_stack([lightness, chroma * np.cos(hue), chroma * np.sin(hue)]))
 
     def reach(self, surface: Array, level: Array, hue: Array, boost: float = 1.0) -> Array:
@@ -75,22 +73,6 @@ class _Curves:
         blurred = ndimage.gaussian_filter(greatest, tuning.BOUNDARY_BLUR, mode=("nearest", "wrap"))
         smooth = np.pad(blurred, ((0, 0), (0, 1)), "wrap")
         return np.maximum(ndimage.map_coordinates(smooth, _cells(level, hue), order=1, mode="nearest"), 1.0)
-
-
-def _polar(lab: Array) -> tuple[Array, Array, Array]:
-    lightness, a, b = to_hue_space(lab).T
-    return lightness, np.arctan2(b, a), np.hypot(a, b)
-
-
-def _cusp_lightness(surface: Array) -> Array:
-    """The lightness of a gamut's most colourful part, at each of _HUE_ANGLES."""
-    lightness, hue, chroma = _polar(surface)
-    columns = np.rint(_cells(lightness, hue)[1]).astype(int) % _HUES
-    greatest = np.full(_HUES, 1e-6)
-    np.maximum.at(greatest, columns, chroma)
-    weights = (chroma / greatest[columns]) ** _CUSP_SHARPNESS
-    cusps = np.bincount(columns, weights * lightness, _HUES) / (np.bincount(columns, weights, _HUES) + 1e-9)
-    return ndimage.gaussian_filter(cusps, tuning.CUSP_BLUR, mode="wrap")
 
 
 def _cells(level: Array, hue: Array) -> Array:
@@ -107,13 +89,10 @@ def compress_gamut(
     given, printed = blacks
     lightness = colorimetric.lattice.axes[0]
     lattice = Lattice((_lightness_axis(lightness, given, printed), *colorimetric.lattice.axes[1:]))
-    source = lift_black(source, 0, printed)
-    # A printer's strongest green is far darker than a screen's, so a green must darken more than a red to stay vivid.
-    drop = np.maximum(_cusp_lightness(source) - _cusp_lightness(printer), 0)
-    curves = _Curves(printed, style.bend * (1 + (drop / tuning.CUSP_DROP) ** 2))
+    curves = _Curves(printed, style.bend)
     level, hue, chroma = curves.of(lift_black(lattice.nodes(), given, printed), style.boost)
     room = style.fill * curves.reach(printer, level, hue)
-    need = curves.reach(source, level, hue, style.boost) / room
+    need = curves.reach(lift_black(source, 0, printed), level, hue, style.boost) / room
     squeezed = room * _soft_limit(chroma / room, need, style.knee)
     values = colorimetric.predict(curves.to_lab(level, hue, squeezed))
     outside = np.interp(chroma / room, [tuning.EDGE_BLUR_FROM, tuning.EDGE_BLUR_FULL], [0, 1])
