@@ -84,6 +84,7 @@ EXPERT_OVERLAP = 0.05  # in device units: the width over which neighbouring proc
 NOISE_FLOOR = 0.03  # ΔE: no instrument repeats better, and it keeps the covariance well conditioned
 PAPER_DEPTH = 0.03  # in device units: how far the step at the first drop of ink reaches
 GRAY_DEPTH = 0.125  # and how far from the gray axis a driver treats a colour as gray
+FACE_DEPTH = 0.05  # and how far from a face of the cube an ink starts, or reaches its limit
 # For each feature: the mean log of its scale in the smooth term and in the rough one, and the spread of both.
 FEATURE_PRIOR = {
     "curved channel": (0.0, 0.0, 0.3),  # R, G and B, each through its own curve
@@ -93,6 +94,7 @@ FEATURE_PRIOR = {
     "channel": (0.0, 0.0, 0.3),  # R, G and B as they are
     "paper": (-5.0, -2.0, 0.7),  # nearness to bare paper
     "gray": (-5.0, -3.0, 1.0),  # nearness to gray
+    "face": (-4.0, -2.0, 1.0),  # nearness to full ink, and to no ink, in each channel
 }
 # For each other parameter: its mean, its spread, and the unit of length of the search. All but the curves are logs.
 SHARED_CURVE_PRIOR = (0.0, 0.3, 0.2)  # of the first harmonic; the nth has 1/n of that spread
@@ -110,10 +112,9 @@ GUIDED_BLOCKS = 4
 GUIDED_STEPS = 20
 GUIDED_EXPERT_PATCHES = 320
 INK_ENDS = (0.75, 1.0)  # the powers with which an ink's freedom to vary fades, towards none of it and towards all
-FACE_DEPTH = 0.05  # in device units: how far the nearness to a face of the cube reaches
 SMALL_CHART = 300  # patches; a larger chart gains too little from the polish, and its held-out errors are typical
 POLISH_SHARE = 0.8  # of the polished fit, in its blend with the plain one
-POLISH_SCALES = (1.3, 0.85, 0.9)  # of the plain fit's smooth features, of its rough ones, and of the faces
+POLISH_SCALES = (1.3, 0.85)  # of the plain fit's smooth features, and of its rough ones
 POLISH_CURVE_DECAY = (1.0, 0.3)  # the power with which harmonics shrink, in the shared curve and in each channel's
 # For each effect: its mean log size, its own spread, and its share in a factor that moves them all.
 POLISH_PRIOR = {
@@ -155,10 +156,9 @@ DEPARTURE_SHAPES = {
 }
 # The log scales of the features of FEATURE_PRIOR, in the broad term and in the fine one. Pairs count separately.
 DEPARTURE_SCALES = (
-    (-0.2, -0.2, -0.2, 0.2, -0.9, 1.1, -0.6, 0.1, -0.2, -0.2, -0.2, -4.0, -2.2),
-    (0.6, 0.6, 0.6, 0.0, 0.7, -0.7, -0.2, -0.6, 0.6, 0.6, 0.6, -1.1, 0.0),
+    (-0.2, -0.2, -0.2, 0.2, -0.9, 1.1, -0.6, 0.1, -0.2, -0.2, -0.2, -4.0, -2.2, -4.0, -4.0),
+    (0.6, 0.6, 0.6, 0.0, 0.7, -0.7, -0.2, -0.6, 0.6, 0.6, 0.6, -1.1, 0.0, -0.4, -0.8),
 )
-DEPARTURE_FACE_SCALE = 0.55
 DEPARTURE_LAB_LENGTHS = (125.0, 65.0, 65.0, 270.0)  # of the mapped term, in L*, a*, b* and chroma
 DEPARTURE_CURVE_DECAY = (1.8, 1.7)
 FLARE_TINT = 0.15  # against 1 for neutral flare

@@ -50,7 +50,7 @@ def inspect(
     picture, space = next(iter(as_paths(image)), None), None if source is None else source_profile(source)
     output = None
     if report is not None:
-        from lattreg_cli.quality.report.page import report_output
+        from lattreg_cli.quality.report.frame import report_output
 
         inputs = [*files_of(*papers, *filter(None, [space])), *as_paths(picture)]
         output = report_output(as_paths([report])[0], inputs, force)

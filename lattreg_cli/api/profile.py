@@ -30,6 +30,7 @@ from lattreg_cli.profiling.coverage import check_coverage
 from lattreg_cli.profiling.rebuilding import carried_settings, carried_source_gamut, source_gamut_tags
 from lattreg_cli.profiling.record import RECORD_TAG, Record
 from lattreg_cli.profiling.settings import CHOICES, ProfileSettings
+from lattreg_cli.profiling.table_checks import check_tables
 from lattreg_cli.quality.advice import Advice
 from lattreg_cli.quality.evaluation import cross_validate
 from lattreg_cli.quality.gates import Gates
@@ -102,7 +103,8 @@ def make_profile(
     tags = {MODEL_TAG: encode_model(model), **source_gamut_tags(gamut)}
     built = build_from_model(model, patches, chosen, name, gamut, announce, tags)
 
-    findings = tuple(replace(each, accepted=each.kind in chosen.accept) for each in examination.findings)
+    found = (*examination.findings, *check_tables(built))
+    findings = tuple(replace(finding, accepted=finding.kind in chosen.accept) for finding in found)
     evaluation = cross_validate(built.profile, patches, model, built.held_out_rgb)
     advice = Advice.of(model, bases, evaluation.print.stats.mean)
     record = Record(tuple(_without_folders(finding, as_read.files) for finding in findings), advice.remarks())

@@ -1,14 +1,10 @@
-"""Options that several commands share, and finding the printer profile."""
+"""Options that several commands share."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from lattreg_cli.cli.config import load_config
-
-if TYPE_CHECKING:
-    from lattreg_cli.icc.container import Profile
 
 # Not checked by click: a missing file is bad input (exit 1), not bad usage (exit 2).
 PATH = click.Path(path_type=Path, readable=False)
@@ -31,9 +27,3 @@ profile_option = click.option(
     envvar="LATTREG_PROFILE",
     help="Printer profile.  [default: LATTREG_PROFILE, the settings file's, or the only one in this folder]",
 )
-
-
-def printer_profile(path: Path | None) -> "Profile":
-    from lattreg_cli.api import arguments
-
-    return arguments.printer_profile(path)

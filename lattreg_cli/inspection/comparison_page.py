@@ -7,8 +7,8 @@ from lattreg_cli.icc.container import Profile
 from lattreg_cli.inspection import tabulation
 from lattreg_cli.inspection.survey import Survey
 from lattreg_cli.outputs import Output
+from lattreg_cli.quality.report.frame import write_page
 from lattreg_cli.quality.report.overlay import overlay_of
-from lattreg_cli.quality.report.page import write_page
 
 
 def write_inspection(

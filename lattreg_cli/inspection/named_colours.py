@@ -13,7 +13,7 @@ from lattreg_cli.files import MEGABYTE, read_limited
 from lattreg_cli.measurements.cgats import is_cgats
 from lattreg_cli.measurements.columns import LAB, RGB, role_of
 from lattreg_cli.measurements.declared import all_statements, check_cielab_d50
-from lattreg_cli.measurements.delimited import _records, has_header, split_cells
+from lattreg_cli.measurements.delimited import has_header, records, split_cells
 from lattreg_cli.measurements.formats import as_text, read_tables
 from lattreg_cli.measurements.sheet import LAB_LIMITS, Sheet
 from lattreg_cli.measurements.table import quoted, split_lines, to_number
@@ -126,7 +126,7 @@ def _in_lines(lines: list[tuple[int, str]], file: str) -> Iterator[NamedColour]:
         codes = [column for column, heading in enumerate(headings) if _HEX_HEADING.fullmatch(heading)]
         if codes and not any(_HEX_HEADING.search(later) for _, later in lines[index + 1 : index + 2]):
             named = _name_column(headings, [column for column in range(len(headings)) if column not in codes])
-            for number, row in _records(lines[index + 1 :], delimiter, file):
+            for number, row in records(lines[index + 1 :], delimiter, file):
                 cells = row + [""] * len(headings)
                 if cells[: len(headings)] != headings:
                     yield typed_colour(cells[codes[0]], "" if named is None else cells[named], file, number)

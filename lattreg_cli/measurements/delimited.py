@@ -23,7 +23,7 @@ def read_delimited(text: str, file: str) -> Table:
     values = [column for column, heading in enumerate(fields) if count_value_columns([heading]) or _is_band(heading)]
     rows: list[list[str]] = []
     numbers = []
-    for number, cells in _records(lines[start + 1 :], delimiter, file):
+    for number, cells in records(lines[start + 1 :], delimiter, file):
         row = cells[: len(fields)] + [""] * (len(fields) - len(cells))
         if row == fields:  # tables pasted one under another
             continue
@@ -72,12 +72,12 @@ def _is_setting(heading: str) -> bool:
 
 def split_cells(line: str, delimiter: str) -> list[str]:
     try:
-        return next(_records([(0, line)], delimiter, ""))[1]
+        return next(records([(0, line)], delimiter, ""))[1]
     except (InputError, StopIteration):
         return [cell.strip() for cell in line.split(delimiter)]
 
 
-def _records(lines: list[tuple[int, str]], delimiter: str, file: str) -> Iterator[tuple[int, list[str]]]:
+def records(lines: list[tuple[int, str]], delimiter: str, file: str) -> Iterator[tuple[int, list[str]]]:
     """Each record's first line and its cells. A quoted cell may run over several lines."""
     texts = (line.replace("\t", " ").strip() if delimiter == " " else line for _, line in lines)
     padded = (re.sub(r'" +(?=[,;\t|]|$)', '"', text) if '" ' in text else text for text in texts)

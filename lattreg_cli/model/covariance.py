@@ -28,8 +28,18 @@ _KERNELS = (MATERN_7_2, MATERN_3_2)
 _HARMONICS = np.arange(1, 11)  # a curve is the identity plus these sine waves
 _CHROMA_PLANE = np.array([[1, -1, 0], [1, 1, -2]]).T / np.sqrt([2, 6])
 # The features that have a scale of their own, in column order, and how many columns share each scale.
-_FEATURES = (*["curved channel"] * 3, *["extreme"] * 2, *["saturation"] * 2, "hue", *["channel"] * 3, "paper", "gray")
-_SCALE_OF_COLUMN = np.repeat(np.eye(len(_FEATURES)), [1 + (name in ("saturation", "hue")) for name in _FEATURES], 0)
+_FEATURES, _WIDTHS = zip(
+    *[("curved channel", 1)] * 3,
+    *[("extreme", 1)] * 2,
+    *[("saturation", 2)] * 2,
+    ("hue", 2),
+    *[("channel", 1)] * 3,
+    ("paper", 1),
+    ("gray", 1),
+    *[("face", 3)] * 2,
+    strict=True,
+)
+_SCALE_OF_COLUMN = np.repeat(np.eye(len(_FEATURES)), _WIDTHS, axis=0)
 
 
 def priors() -> dict[str, Prior]:
@@ -56,9 +66,6 @@ def typical_parameters() -> Parameters:
     return {name: prior.mean for name, prior in priors().items()}
 
 
-PRIORS = priors()
-
-
 class PrinterCovariance:
     """The covariance at some (n, 3) RGB values, as a function of the parameters in `priors`."""
 
@@ -67,7 +74,8 @@ class PrinterCovariance:
         grayness = np.exp((bottom - top) / tuning.GRAY_DEPTH)
         self.levels = np.column_stack([rgb, top, bottom])
         self.waves = np.sin(np.pi * self.levels[..., None] * _HARMONICS) / (np.pi * _HARMONICS)
-        self.fixed = np.column_stack([rgb, np.exp((bottom - 1) / tuning.PAPER_DEPTH), grayness])
+        near_faces = np.exp(-np.hstack([rgb, 1 - rgb]) / tuning.FACE_DEPTH)
+        self.fixed = np.column_stack([rgb, np.exp((bottom - 1) / tuning.PAPER_DEPTH), grayness, near_faces])
         self.noise_basis = np.column_stack([np.ones_like(top), top - 0.75, bottom - 0.25, grayness - 0.1])
 
     @staticmethod

@@ -7,6 +7,7 @@ the guide. Both are sums of effects, whose priors are in `tuning`.
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from concurrent.futures import Executor
+from dataclasses import replace
 
 import numpy as np
 
@@ -116,7 +117,7 @@ class Departure(GuidedFit):
         broad, fine = (device * PrinterCovariance.column_scales(scales) for scales in tuning.DEPARTURE_SCALES)
         terms = {
             "broad": Term(MATERN_7_2, broad, 1),
-            "fine": Term(MATERN_3_2, np.hstack([fine, _near_faces(rgb) * tuning.DEPARTURE_FACE_SCALE]), 1),
+            "fine": Term(MATERN_3_2, fine, 1),
             "mapped": Term(MATERN_5_2, np.column_stack([lab, chroma]) / tuning.DEPARTURE_LAB_LENGTHS, 1),
         }
         return Effects(each, terms)
@@ -139,11 +140,9 @@ class Polish(GuidedFit):
         for over, size, moved in (("smooth", 1.0, inks), ("rough", 1.0, inks), (NOISE, noise, at.slopes)):
             parts = {"lightness": plain[..., :1], "chroma": plain[..., 1:], "ink": moved}
             each |= {f"{over} {name}": Effect(size * loading, over) for name, loading in parts.items()}
-        smooth_scale, rough_scale, face_scale = tuning.POLISH_SCALES
-        fine = np.hstack([rough.features * rough_scale, _near_faces(at.rgb) * face_scale])
         terms = {
-            "smooth": Term(smooth.kernel, smooth.features * smooth_scale, smooth.amplitude),
-            "rough": Term(rough.kernel, fine, rough.amplitude),
+            over: replace(term, features=term.features * scale)
+            for over, term, scale in zip(("smooth", "rough"), (smooth, rough), tuning.POLISH_SCALES, strict=True)
         }
         return Effects(each, terms)
 
@@ -168,8 +167,3 @@ def _curves(at: Guidance, shared_decay: float, own_decay: float) -> tuple[Array,
     waves = np.sin(np.pi * at.rgb[..., None] * _HARMONICS)
     own = at.slopes[..., None] * (waves / _HARMONICS**own_decay)[:, None]
     return at.slopes @ (waves / _HARMONICS**shared_decay), own.reshape(len(waves), 3, -1)
-
-
-def _near_faces(rgb: Array) -> Array:
-    """(n, 6) nearness to each face of the cube, where an ink starts or reaches its limit."""
-    return np.exp(-np.hstack([rgb, 1 - rgb]) / tuning.FACE_DEPTH)

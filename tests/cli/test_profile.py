@@ -13,7 +13,6 @@ import yaml
 from lattreg_cli.cli.config import KEYS
 from lattreg_cli.cli.main import main
 from lattreg_cli.errors import InputError
-from lattreg_cli.files import atomic_output
 from lattreg_cli.icc.container import read_profile
 from lattreg_cli.icc.tags import encode_text
 from lattreg_cli.profiling.settings import SETTINGS_TAG, ProfileSettings, embedded_settings
@@ -80,15 +79,6 @@ def test_other_readings_are_not_replaced_by_a_profile(lattreg, readings):
 def test_bad_arguments_write_nothing(lattreg, readings, arguments, code, words):
     assert words in lattreg("profile", readings, *arguments, code=code).stderr
     assert list(Path().iterdir()) == []
-
-
-def test_an_interrupted_write_leaves_the_old_file(tmp_path):
-    path = tmp_path / "out.icc"
-    path.write_text("old")
-    with pytest.raises(KeyboardInterrupt), atomic_output(path) as scratch:
-        scratch.write_text("half")
-        raise KeyboardInterrupt
-    assert path.read_text() == "old" and list(tmp_path.iterdir()) == [path]
 
 
 def test_the_papers_settings(lattreg, readings):
