@@ -84,7 +84,7 @@ EXPERT_OVERLAP = 0.05  # in device units: the width over which neighbouring proc
 NOISE_FLOOR = 0.03  # ΔE: no instrument repeats better, and it keeps the covariance well conditioned
 PAPER_DEPTH = 0.03  # in device units: how far the step at the first drop of ink reaches
 GRAY_DEPTH = 0.125  # and how far from the gray axis a driver treats a colour as gray
-FACE_DEPTH = 0.05  # and how far from a face of the cube an ink starts, or reaches its limit
+FACE_DEPTH = 0.08  # and how far from a face of the cube an ink starts, or reaches its limit
 # For each feature: the mean log of its scale in the smooth term and in the rough one, and the spread of both.
 FEATURE_PRIOR = {
     "curved channel": (0.0, 0.0, 0.3),  # R, G and B, each through its own curve
@@ -93,7 +93,7 @@ FEATURE_PRIOR = {
     "hue": (-2.0, -2.0, 1.0),
     "channel": (0.0, 0.0, 0.3),  # R, G and B as they are
     "paper": (-5.0, -2.0, 0.7),  # nearness to bare paper
-    "gray": (-5.0, -3.0, 1.0),  # nearness to gray
+    "gray": (-4.0, -1.5, 1.0),  # nearness to gray
     "face": (-4.0, -2.0, 1.0),  # nearness to full ink, and to no ink, in each channel
 }
 # For each other parameter: its mean, its spread, and the unit of length of the search. All but the curves are logs.
@@ -113,7 +113,7 @@ GUIDED_STEPS = 20
 GUIDED_EXPERT_PATCHES = 320
 INK_ENDS = (0.75, 1.0)  # the powers with which an ink's freedom to vary fades, towards none of it and towards all
 SMALL_CHART = 300  # patches; a larger chart gains too little from the polish, and its held-out errors are typical
-POLISH_SHARE = 0.8  # of the polished fit, in its blend with the plain one
+POLISH_SHARE = 0.6  # of the polished fit, in its blend with the plain one
 POLISH_SCALES = (1.3, 0.85)  # of the plain fit's smooth features, and of its rough ones
 POLISH_CURVE_DECAY = (1.0, 0.3)  # the power with which harmonics shrink, in the shared curve and in each channel's
 # For each effect: its mean log size, its own spread, and its share in a factor that moves them all.

@@ -18,7 +18,7 @@ from lattreg_cli.model.covariance import Parameters, PrinterCovariance, typical_
 from lattreg_cli.model.device_table import DEVICE_LATTICE
 from lattreg_cli.model.estimate import Estimate, Expert, Observations, tabulate
 from lattreg_cli.model.guide import Guidance, Guide
-from lattreg_cli.regression.effects import (
+from lattreg_cli.regression.components import (
     EVERYWHERE,
     NOISE,
     Effect,

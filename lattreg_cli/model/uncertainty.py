@@ -15,7 +15,7 @@ from lattreg_cli.model.covariance import Parameters, PrinterCovariance, typical_
 from lattreg_cli.model.estimate import worth_of
 from lattreg_cli.model.guide import Guide
 from lattreg_cli.model.guided import Departure
-from lattreg_cli.regression.effects import NOISE
+from lattreg_cli.regression.components import NOISE
 
 _MOST_KNOWN = 2500  # patches; any more are left out, since the cost grows with their cube
 _PIECE = 200  # colours whose variance is worked out together
