@@ -35,7 +35,9 @@ def _page(size: tuple[int, int], channels: int, bits: int, frames: int, decode: 
     shape, dtype = (size[1], size[0], channels), "u1" if bits <= 8 else "u2" if bits <= 16 else "f4"
 
     def decoded() -> Pixels:
-        return rescale(pixels, dtype) if (pixels := decode()).dtype.kind == "f" else pixels
+        if (pixels := decode()).shape[2:] == (2,) and channels == 4:  # libheif calls gray with alpha RGBA
+            return pixels[..., [0, 0, 0, 1]]
+        return rescale(pixels, dtype) if pixels.dtype.kind == "f" else pixels
 
     blocks, space = partial(blocks_of, decoded, shape), "GRAY" if channels < 3 else "RGB "
     page = unstreamed_page(shape, dtype, space, blocks, info.get("icc_profile")).stretched(bits)
@@ -69,14 +71,13 @@ def _jpeg_xl(data: bytes) -> Page:
     found = pyjpegxl.probe(data)
     exif = found.exif and found.exif[4 + int.from_bytes(found.exif[:4]) :]  # the box starts with an offset
     info = {"icc_profile": found.icc, "exif": exif, "xmp": found.xmp}
-    source, bits = parse_profile(found.icc or b"", "its embedded profile"), found.bits_per_sample
-    channels, mixing = found.num_color_channels + found.has_alpha, None
-    if source.description.endswith("_Lin"):
+    channels, bits, mixing = found.num_color_channels + found.has_alpha, found.bits_per_sample, None
+    if "_Lin".encode("utf-16-be") in (found.icc or b"")[:1000]:
         # A lossy file with a profile decodes to linear sRGB. Only floats hold its wider colours, as negative values.
         mixing, bits = np.eye(channels, dtype=np.float32), 16
         if channels >= 3:
             wide = matrix_profile("Linear ProPhoto RGB", PROPHOTO_CHROMATICITIES, 1.0)
-            mixing[:3, :3], info["icc_profile"] = convert(np.eye(3), source, wide), wide.data
+            mixing[:3, :3], info["icc_profile"] = convert(np.eye(3), parse_profile(found.icc or b""), wide), wide.data
 
     def decode() -> Pixels:
         pixels = imagecodecs.jpegxl_decode(data, numthreads=CORES)  # unlike pyjpegxl, this shows an animation

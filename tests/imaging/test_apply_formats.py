@@ -219,6 +219,13 @@ def test_webp_and_avif_keep_profile_orientation_and_metadata(apply, kind, mode):
         assert (tags[274].value, tags[315].value, b"Heron" in tags[700].value) == (6, "Ann", True)
 
 
+def test_a_gray_avif_with_alpha(apply):
+    pixels = noise("uint8", 2)
+    result, _ = apply(imagecodecs.avif_encode(pixels, 100))
+    assert_converted(result[..., :3], unit(pixels[..., [0, 0, 0]]))
+    assert np.array_equal(result[..., 3] // 257, pixels[..., 1])
+
+
 def test_a_deep_avif_goes_by_its_code_points(apply):
     levels = noise("uint16") >> 6
     data = imagecodecs.avif_encode(levels, 100, bitspersample=10, primaries=12, transfer=13)
