@@ -22,7 +22,7 @@ from lattreg_cli.transform.code_points import code_point_profile, gamma_profile
 _SIGNATURE = b"\x89PNG\r\n\x1a\n"
 _PIXEL_CHUNKS, _TEXT_CHUNKS = (b"IHDR", b"PLTE", b"tRNS", b"IDAT"), (b"tEXt", b"zTXt", b"iTXt")
 _LAYOUTS = {b"IHDR": ">IIBB3x", b"pHYs": ">IIB", b"gAMA": ">I", b"cHRM": ">8I", b"cICP": ">BBx?"}
-_HAS_COLOR, _HAS_ALPHA, _SUB_FILTER = 2, 4, 1
+_HAS_COLOR, _HAS_ALPHA, _SUB_FILTER, _UP_FILTER = 2, 4, 1, 2
 _XMP_KEY = "XML:com.adobe.xmp"
 _RAW_KEY = "Raw profile type "  # ImageMagick's and ExifTool's way to carry other blocks, in hexadecimal
 _INCH = 0.0254
@@ -163,7 +163,8 @@ def _deflated(load: Loader) -> tuple[Any, bytes]:
     step = band.shape[-1] * band.itemsize
     stored = np.ascontiguousarray(band, band.dtype.newbyteorder(">")).reshape(len(band), -1).view(np.uint8)
     rows = np.empty((len(band), 1 + stored.shape[1]), np.uint8)
-    rows[:, 0], rows[:, 1 : 1 + step] = _SUB_FILTER, stored[:, :step]
-    np.subtract(stored[:, step:], stored[:, :-step], out=rows[:, 1 + step :])
+    rows[0, 0], rows[1:, 0] = _SUB_FILTER, _UP_FILTER  # the row above the first is in another band
+    rows[0, 1:] = stored[0] - np.pad(stored[0, :-step], (step, 0))
+    np.subtract(stored[1:], stored[:-1], out=rows[1:, 1:])
     packer = isal_zlib.compressobj(1, wbits=-15)
     return rows, _chunk(b"IDAT", packer.compress(rows.data) + packer.flush(isal_zlib.Z_SYNC_FLUSH))
