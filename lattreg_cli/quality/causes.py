@@ -1,7 +1,9 @@
 """What went wrong with a test print or with a profile's own chart, from the signs that `screening` knows."""
 
 from dataclasses import dataclass, replace
+from math import inf
 
+from lattreg_cli.arrays import Array
 from lattreg_cli.color import delta_e76
 from lattreg_cli.errors import InputError
 from lattreg_cli.findings import Finding
@@ -19,7 +21,8 @@ from lattreg_cli.screening.diagnosis import diagnose
 from lattreg_cli.screening.examination import examine
 
 _BORNE_OUT = 0.6  # a reading is no stray if the profile misses it by under this share of what its neighbours do
-_USUAL_EXCESS = 1.5  # a test's mean error may be this many times the cross-validated one without any drift
+# A sound print may miss a profile by this many times its stated error: as a whole, and in its worst part.
+_USUAL_EXCESS = {"drift": 1.5, "uneven": 2.0}
 
 
 @dataclass(frozen=True)
@@ -80,8 +83,10 @@ def explain_test(
     """The findings on a test print. Under another light than the profile's, only misreads can be told."""
     is_lit_alike = training is None or training.lit_like(test.scored)
     causes = diagnose(test.scored, Base.of(evaluation.profile)) if is_lit_alike else ()
-    if causes and training and _is_the_profiles_own_error(evaluation, record, training):
-        causes = tuple(cause for cause in causes if cause.kind != "drift")
+    if causes and training:
+        errors = delta_e76(predicted(test.scored.rgb, evaluation.profile), test.scored.lab)
+        stated = _stated_error(evaluation.profile, record, training)
+        causes = tuple(cause for cause in causes if not _is_the_profiles_own_error(cause, errors, stated))
     if evaluation.is_measured:
         causes = tuple(map(_of_a_verification, causes))
     # A fault of the print makes true readings look stray.
@@ -89,15 +94,18 @@ def explain_test(
     return (*causes, *test.repairs, *(() if is_faulty else test.strays))
 
 
-def _is_the_profiles_own_error(evaluation: Evaluation, record: Record, training: Patches) -> bool:
-    """Whether the profile was known to be about this far off, so that the printer need not have changed."""
+def _stated_error(profile: Profile, record: Record, training: Patches) -> float:
+    """The mean ΔE76 by which the profile is known to miss a sound print."""
     if any(finding.severity == "fatal" and not finding.accepted for finding in record.findings):
-        return True
-    model = stored_model(evaluation.profile)
-    if model is None:
-        return False
-    stated = cross_validate(evaluation.profile, training, model).forward.stats.mean
-    return evaluation.forward.stats.mean < _USUAL_EXCESS * stated
+        return inf
+    model = stored_model(profile)
+    return cross_validate(profile, training, model).forward.stats.mean if model else 0
+
+
+def _is_the_profiles_own_error(cause: Finding, errors: Array, stated: float) -> bool:
+    """A rough profile's error looks like drift, and on a chart that is in order of colour, like an uneven print."""
+    concerned = errors[list(cause.indices)] if cause.indices else errors
+    return cause.kind in _USUAL_EXCESS and bool(concerned.mean() < _USUAL_EXCESS[cause.kind] * stated)
 
 
 def _of_a_verification(finding: Finding) -> Finding:

@@ -66,8 +66,9 @@ def test_a_ruined_chart_is_found_in_a_profile_that_has_no_record_of_it(sample_pr
     assert result.findings[0].kind == "colour-managed" and result.verdict == "Poor"
 
 
-def test_a_rough_profile_is_not_taken_for_a_printer_that_has_drifted():
-    noisy, rgb = SimulatedPrinter(noise=1.5), np.vstack([np.ones(3), training_rgb()[:120]])
-    rough = lattreg_cli.make_profile(rgb, noisy.measure(rgb), grid=9)
-    result = lattreg_cli.evaluate(rough, verification_rgb(), PRINTER.measure(verification_rgb()))
-    assert result.forward.mean > 1 and "drift" not in [finding.kind for finding in result.findings]
+@pytest.mark.parametrize("noise, kinds", [(0.15, ["drift"]), (2.0, [])])
+def test_drift_is_named_only_beyond_the_profiles_stated_error(noise, kinds):
+    rgb, test = np.vstack([np.ones(3), training_rgb()[:200]]), verification_rgb()[:100]
+    profile = lattreg_cli.make_profile(rgb, SimulatedPrinter(noise=noise).measure(rgb), grid=9)
+    result = lattreg_cli.evaluate(profile, test, PRINTER.measure(test**1.1))
+    assert [finding["kind"] for finding in result.as_data()["findings"] if finding["source"] == "test"] == kinds
