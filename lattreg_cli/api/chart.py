@@ -139,7 +139,7 @@ def _knowledge(kind: str, profiles: list[Profile]) -> Knowledge:
             readings = embedded_measurements(profile)
             check_coverage(readings)
         except InputError as error:
-            problem = f"holds no chart that a second one could complement ({error.message.partition(';')[0]})"
+            problem = f"{error.message.partition(';')[0]}, so it has no chart to complement"
             raise InputError(f"{problem}; use --base in place of --refine", profile.name) from error
         model = fit_printer_model(readings.rgb, readings.lab)
     return Knowledge.of_first_chart(profile, model)

@@ -1,5 +1,6 @@
 """A picture's colours, as something to aim a chart at."""
 
+import re
 from pathlib import Path
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from lattreg_cli.arrays import Array
 from lattreg_cli.charts.placement import Probes
 from lattreg_cli.cube import quasi_random_rgb
+from lattreg_cli.errors import InputError
 from lattreg_cli.icc.container import Profile
 from lattreg_cli.imaging.sampling import sample_picture
 from lattreg_cli.transform.conversion import Conversion
@@ -19,7 +21,10 @@ def picture_probes(path: Path, profile: Profile, reach: float) -> Probes:
 
     A colour counts by the square root of its area, so that a plain background does not take all the patches.
     """
-    sample = sample_picture(path, None)
+    try:
+        sample = sample_picture(path, None)
+    except InputError as error:  # `chart` has no --source to offer as the remedy
+        raise InputError(re.sub("name [^;]* with --source", "embed the right profile", error.message), path) from error
     rgb = Conversion(sample.source, profile).exact(sample.colours)
     cell = np.unique(np.rint(_CELLS * rgb), axis=0, return_inverse=True)[1]
     weights = sample.opacity / np.sqrt(np.bincount(cell, sample.opacity))[cell]

@@ -15,9 +15,10 @@ from lattreg_cli.model.uncertainty import Uncertainty
 # argument is how far past the cube's faces they may lie.
 Probes = Callable[[int, float], Array]
 
-MOST_OPTIMISED = 600  # patches; the cost grows with their cube, and the gain shrinks
+# The most patches, new and already read, for which the variance is used. Its cost grows with their cube.
+_MOST_NEW, _MOST_KNOWN = 600, 1200
 _NUDGE = 1e-6  # in RGB, for finite differences
-_STEP_BUDGET, _STEP_LIMITS = 12_000, (20, 60)  # steps times patches, since a larger chart's steps cost more
+_STEP_BUDGET, _STEP_LIMITS = 10_000, (20, 60)  # steps times patches, since a larger chart's steps cost more
 _MOMENTUM = 0.7
 _FIRST_RATE = 0.09  # as a share of the spacing
 _SURFACE_MARGIN = 0.015  # probes this far outside the cube count for its faces, where out-of-gamut colours print
@@ -37,7 +38,7 @@ def place(count: int, fixed: Array, uncertainty: Uncertainty, probes: Probes = w
     if not count:
         return np.empty((0, 3))
     points = _evenly(count, np.vstack([fixed, uncertainty.known]), probes)
-    if len(fixed) + count > MOST_OPTIMISED:
+    if len(fixed) + count > _MOST_NEW or len(uncertainty.known) > _MOST_KNOWN:
         return points
     with threadpool_limits(1):
         return _least_uncertain(points, fixed, uncertainty, probes)
