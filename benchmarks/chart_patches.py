@@ -1,6 +1,6 @@
 """How good a profile each kind of chart gives on simulated printers.
 
-    python -m benchmarks.chart_patches PRINTER.icc=NOISE... [--only plain drift refine gray picture] [--prints 3]
+    python -m benchmarks.chart_patches PRINTER.icc=NOISE... [--only TRIAL...] [--prints 3]
 
 Each printer is a profile's own RGB→Lab table. NOISE is the standard deviation added to L*, a* and b*. A figure is the
 mean ΔE76 of 5,000 random in-gamut colours, printed through the profile without noise, unless its table says otherwise.
@@ -126,6 +126,18 @@ def gray(printer):
     return figures
 
 
+def drift_gray(printer):
+    """After the same drift, 40 patches from --base: the gray ramp's chroma, and the print error of all colours"""
+    old, printer = build(printer.read(plain_chart(500))), printer.drifted()
+    charts = {
+        name: lattreg_cli.make_chart(40, base=old, focus=focus)
+        for name, focus in (("no focus", None), ("--focus gray", "gray"))
+    }
+    profiles = {name: build(printer.read(chart.rgb), base=old) for name, chart in charts.items()}
+    chromas = {f"chroma, {name}": printer.gray_chroma(profile) for name, profile in profiles.items()}
+    return chromas | {f"error, {name}": printer.print_error(profile) for name, profile in profiles.items()}
+
+
 def picture(printer):
     """The colours of one photograph, from 250 patches and then 60 more from --refine"""
     first = build(readings := printer.read(plain_chart(250)))
@@ -139,7 +151,7 @@ def picture(printer):
     return figures
 
 
-TRIALS = {trial.__name__: trial for trial in (plain, drift, refine, gray, picture)}
+TRIALS = {trial.__name__: trial for trial in (plain, drift, refine, gray, drift_gray, picture)}
 
 
 def main():

@@ -37,13 +37,12 @@ class Recipe(NamedTuple):
 
 RECIPES = {
     "profiling": Recipe("Profiling chart", 2, 0, 0.75, 0.6, 0.07, (COUNTS["profiling"].fewest, 0.5)),
-    "base": Recipe("Chart with a base", 2, 60, 0, 0.7, 0.01, (12, 0.35)),
-    "refine": Recipe("Second chart", 0, inf, 0, 0.3, 0, (2, 0)),
+    "base": Recipe("Chart with a base", 1, 100, 0, 0.7, 0.01, (12, 0.35)),
+    "refine": Recipe("Second chart", 0, inf, 0, 0.3, 0, (6, 0)),
 }
 _PATCHES_A_REPEAT = 30  # a smaller chart cannot spare one
 _FOCUS_WHITES = 0.12  # the share of a gray focus that is bare paper, which every neutral is judged against
 _LEAST_REACH = 0.02  # in RGB, round a picture's colours
-_ANCHOR_SPAN, _FOCUS_SPAN = (0.08, 0.92), (0.05, 0.97)  # of the neutrals, on the way from black to white
 _FEWEST_COLOURS = COUNTS["base"].fewest  # `profile` needs this many different ones, so repeats come on top of them
 _GOLDEN_ANGLE = np.pi * (3 - sqrt(5))
 _WHITE, _BLACK = _ENDS = np.array([[1.0, 1, 1], [0, 0, 0]])
@@ -88,7 +87,7 @@ def choose_patches(count: int, known: Knowledge | None = None, focus: str | Path
     if focus == GRAY:
         whites = min(round(_FOCUS_WHITES * (count - general)), count - _FEWEST_COLOURS)
         repeats = np.vstack([repeats, np.tile(_WHITE, (whites, 1))])
-        rgb = np.vstack([rgb, _neutrals(count - general - whites, known, _FOCUS_SPAN)])
+        rgb = np.vstack([rgb, _neutrals(count - general - whites, known)])
     for total, probes in [(general, whole_cube), (count, picture)] if picture else [(count, whole_cube)]:
         fixed = np.vstack([rgb, repeats])
         rgb = np.vstack([rgb, place(total - len(fixed), fixed, known.uncertainty, probes)])
@@ -100,15 +99,15 @@ def _anchors(count: int, known: Knowledge, with_neutrals: bool) -> Array:
     recipe = RECIPES[known.kind]
     corners = np.array(list(product([0.0, 1.0], repeat=3))) if count >= recipe.corners_from else _ENDS
     grays = np.linspace(_BLACK, _WHITE, 2 + round(recipe.grays * sqrt(count)))[1:-1]
-    neutrals = _neutrals(int(recipe.neutrals * sqrt(count)) if with_neutrals else 0, known, _ANCHOR_SPAN)
+    neutrals = _neutrals(int(recipe.neutrals * sqrt(count)) if with_neutrals else 0, known)
     return np.vstack([corners, grays, neutrals])
 
 
-def _neutrals(count: int, known: Knowledge, span: tuple[float, float]) -> Array:
+def _neutrals(count: int, known: Knowledge) -> Array:
     """A spiral round the values that should print neutral, as wide as the doubt about them."""
     if not count:
         return np.empty((0, 3))
-    axis = from_lab(np.outer(np.linspace(*span, count), [100, 0, 0]), known.guide, bpc=True)
+    axis = from_lab(np.outer(np.linspace(0, 1, count + 2)[1:-1], [100, 0, 0]), known.guide, bpc=True)
     hues = sqrt(2 / 3) * np.cos(_GOLDEN_ANGLE * np.arange(count)[:, None] + 2 * np.pi * np.arange(3) / 3)
     return (axis + RECIPES[known.kind].doubt * hues).clip(0, 1)
 

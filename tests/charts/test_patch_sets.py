@@ -128,7 +128,7 @@ def test_a_second_chart_complements_the_first(sample_profile):
 def test_a_picture_draws_the_patches_to_its_visible_colours(sample_profile, orange_picture):
     rgb = lattreg_cli.make_chart(30, refine=sample_profile, focus=orange_picture).rgb
     orange = convert(np.array([[200, 120, 60]]) / 255, built_in("sRGB"), read_profile(sample_profile), bpc=True)
-    assert (np.abs(rgb - orange).max(axis=1) < 0.1).sum() == 28
+    assert (np.abs(rgb - orange).max(axis=1) < 0.1).sum() == 24
 
 
 def test_the_printed_next_steps_work(lattreg):
