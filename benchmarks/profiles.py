@@ -3,6 +3,7 @@
 Each tool runs as a whole process on the same patches, and its profile is scored through LittleCMS on test patches.
 """
 
+import argparse
 import shutil
 import subprocess
 import sys
@@ -13,7 +14,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.argyll import ENVIRONMENT, colprof_command
-from benchmarks.cases import cases_from_arguments
+from benchmarks.cases import add_folders, read_cases
 from benchmarks.tables import print_table
 from lattreg_cli.color import delta_e76, to_relative
 from lattreg_cli.icc.container import read_profile
@@ -29,7 +30,7 @@ FIGURES = ("print", "print, 95%", "forward", "round trip", "gray", "roughness", 
 
 def lattreg_command(patches, profile):
     profile.with_suffix(".txt").write_text(to_cgats(patches))
-    return [sys.executable, "-m", "lattreg_cli", "profile", profile.with_suffix(".txt"), "-o", profile]
+    return [sys.executable, "-m", "lattreg_cli", "profile", profile.with_suffix(".txt"), "-o", profile, "--force"]
 
 
 def measure(case, command, path):
@@ -79,18 +80,29 @@ def ripple(profile):
 
 
 def main():
-    rows, ratios = [], {}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--no-colprof", action="store_true", help="skip colprof, which takes most of the time")
+    about = "also score another maker's profile of the patches in the folder called NAME"
+    parser.add_argument("--beside", nargs=2, action="append", default=[], metavar=("NAME", "PROFILE"), help=about)
+    add_folders(parser)
+    given = parser.parse_args()
+    rows, others, ratios = [], [], {}
     with tempfile.TemporaryDirectory() as scratch:
         path = Path(scratch, "profile.icc")
-        for case in cases_from_arguments(__doc__):
+        for case in read_cases(given.folders):
             ours = measure(case, lattreg_command(case.train, path), path)
             cells = [f"{value:.2f}" for value in ours]
-            if shutil.which("colprof"):
+            if shutil.which("colprof") and not given.no_colprof:
                 theirs = measure(case, colprof_command(case.train.rgb, case.train.lab, path), path)
                 cells = [f"{cell} ({value:.2f})" for cell, value in zip(cells, theirs, strict=True)]
                 ratios.setdefault(case.kind, []).append(np.divide(ours, theirs))
             rows.append([case.name, len(case.train), *cells])
+            for other in (Path(file) for name, file in given.beside if name == case.printer_name):
+                pairs = zip(ours, figures(case, read_profile(other)), strict=False)
+                others.append([case.name, other.name, *(f"{mine:.2f} ({its:.2f})" for mine, its in pairs)])
     print_table("ΔE76 and seconds: lattreg (colprof -qh)", ["printer", "patches", *FIGURES], rows)
+    if others:
+        print_table("ΔE76: lattreg (the other profile)", ["printer", "other profile", *FIGURES[:-1]], others)
     if ratios:
         means = [[kind, *(f"{r:.3f}" for r in np.exp(np.log(each).mean(axis=0)))] for kind, each in ratios.items()]
         print_table("lattreg / colprof, geometric mean", ["printers", *FIGURES], means)

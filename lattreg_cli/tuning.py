@@ -17,6 +17,12 @@ GRAY_SLOPE_RANGE = 2.0  # the limit on the log slope, which keeps every device v
 BLACK_TINT_FADE = 0.04  # the share of the gray ramp over which the tint of the printer's black fades
 KNEE = 0.012  # half the width, in balanced values, over which a channel eases into its limit
 
+# The gray axis of the Lab→RGB table.
+NEUTRAL_LIGHTNESS_WEIGHT = 4.0  # against 1 for a tint, so that a ramp keeps its steps where no true neutral exists
+NEUTRAL_STEPS = 3  # of the inversion: few, so as to stay by the curves where several inkings print the same gray
+SHALLOW_DIP = 1.0  # the L* by which black may print darker than asked, where a little less ink is darker than full ink
+TINT_SLOPE = 2.5  # the chroma that grays may shed for each L* above a tinted black
+
 # The density of the Lab→RGB table's nodes, against 1 across the gamut.
 OUTSIDE_DENSITY = 0.3  # far outside the gamut
 OUTSIDE_FADE_LIGHTNESS = 2.0  # the L* beyond the gamut over which the density falls to that
@@ -29,11 +35,11 @@ KNEE_DENSITY = 6.0  # about one more node beside black and white, so that grays 
 KNEE_FADE = 0.5  # the L* over which that fades
 
 # The clip, which takes a colour that cannot be printed to the nearest one that can. A lightness error counts 1.
-CLIP_CHROMA_WEIGHT = 0.6
-CLIP_HUE_WEIGHT = 4.0
+CLIP_CHROMA_WEIGHT = 0.6  # of an error in chroma
+CLIP_HUE_WEIGHT = 4.0  # and of one in hue
 HUE_ONSET = 5.0  # the chroma below which a colour has little hue to hold
 CLIP_SEEDS = 9  # a side, in the grid of RGB values from whose nearest the search starts
-CLIP_STEPS = 6
+CLIP_STEPS = 6  # of the inversion
 GAMUT_TOLERANCE = 0.5  # ΔE: a colour this near the gamut counts as printable
 
 # The colorimetric table's fit. Weights are per node, and the samples in the gamut weigh 1 per node in all.
@@ -44,10 +50,6 @@ OUTSIDE_ONSET = 4.0  # the ΔE from the gamut at which they have half that weigh
 OUTSIDE_FADE = 15.0  # and at which they have lost half again: far colours need smoothness more than precision
 OUTSIDE_HUE_WEIGHT = 2.0  # of their hue error, against one of lightness or chroma
 OUTSIDE_MARGIN = 0.4  # a cell is outside when all its corners are this many ΔE from the gamut
-NEUTRAL_LIGHTNESS_WEIGHT = 4.0  # against 1 for a tint, so that a ramp keeps its steps where no true neutral exists
-SHALLOW_DIP = 1.0  # the L* by which black may print darker than asked, where a little less ink is darker than full ink
-TINT_SLOPE = 2.5  # the chroma that grays may shed for each L* above a tinted black
-NEUTRAL_STEPS = 3  # of the inversion: few, so as to stay by the curves where several inkings print the same gray
 MAX_OVERSHOOT = 0.2  # how far beyond 0-1 the nodes may start
 PLATEAU_SLOPE = 9.0  # ΔE per unit of RGB: a printer that changes this slowly in some direction is half a plateau
 PLATEAU_DISCOUNT = 0.9  # the share of their weight that samples on a plateau lose
@@ -65,14 +67,14 @@ BOUNDARY_BLUR = 0.7  # of a gamut's boundary, in the cells in which it is found
 PERCEPTUAL_BEND = 6.0  # how much further from the pivot a curve ends than it began, as a share of that distance
 PERCEPTUAL_KNEE = 0.35  # the greatest share of the printer's chroma that is given up to hold colours from beyond it
 PERCEPTUAL_FILL = 1.03  # of the printer's blurred boundary; over 1, it reaches the cusps and is clipped elsewhere
-SATURATION_BEND = 3.0
+SATURATION_BEND = 3.0  # these three mean the same for the saturation intent
 SATURATION_KNEE = 0.08
 SATURATION_FILL = 1.15
 SATURATION_BOOST = 1.2  # the gain in chroma before the squeeze
+BOOST_ONSET = 20.0  # the chroma at which that gain is full; it fades out towards gray
 EDGE_BLUR = 0.7  # in nodes: of the finished table outside the gamut, where it runs along the gamut's surface
 EDGE_BLUR_FROM = 0.8  # the share of the printer's chroma at which that blur starts
 EDGE_BLUR_FULL = 1.2  # and at which it is complete
-BOOST_ONSET = 20.0  # the chroma at which that gain is full; it fades out towards gray
 
 # The printer model's plain fit.
 PAPER_WEIGHT = 40.0  # readings that one of bare paper is worth: it has no printing noise, and every colour rests on it
