@@ -113,24 +113,26 @@ GUIDED_BLOCK = 110  # and past it, over blocks of this size
 GUIDED_BLOCKS = 4
 GUIDED_STEPS = 20
 GUIDED_EXPERT_PATCHES = 320
-INK_ENDS = (0.75, 1.0)  # the powers with which an ink's freedom to vary fades, towards none of it and towards all
+# The powers with which an ink's freedom to vary fades, towards none of it and towards all.
+POLISH_INK_ENDS = (1.1, 1.6)
+DEPARTURE_INK_ENDS = (0.8, 0.95)
 SMALL_CHART = 300  # patches; a larger chart gains too little from the polish, and its held-out errors are typical
-POLISH_SHARE = 0.6  # of the polished fit, in its blend with the plain one
-POLISH_SCALES = (1.3, 0.85)  # of the plain fit's smooth features, and of its rough ones
-POLISH_CURVE_DECAY = (1.0, 0.3)  # the power with which harmonics shrink, in the shared curve and in each channel's
+POLISH_SHARE = 0.75  # of the polished fit, in its blend with the plain one
+POLISH_SCALES = (1.35, 1.5)  # of the plain fit's smooth features, and of its rough ones
+POLISH_CURVE_DECAY = (1.1, 0.3)  # the power with which harmonics shrink, in the shared curve and in each channel's
 # For each effect: its mean log size, its own spread, and its share in a factor that moves them all.
 POLISH_PRIOR = {
-    "tone": (-3.5, 0.7, 0),
-    "curves": (-5.7, 0.7, 0),
+    "tone": (-3.6, 0.7, 0),
+    "curves": (-5.9, 0.7, 0),
     "smooth lightness": (-1.8, 0.3, 0),
-    "smooth chroma": (0.3, 0.3, 0),
-    "smooth ink": (-4.6, 0.5, 0),
-    "rough lightness": (-1.2, 0.3, 0),
-    "rough chroma": (-0.4, 0.3, 0),
+    "smooth chroma": (-0.3, 0.3, 0),
+    "smooth ink": (-5.2, 0.5, 0),
+    "rough lightness": (-1.4, 0.3, 0),
+    "rough chroma": (-0.3, 0.3, 0),
     "rough ink": (-2.8, 0.7, 0),
-    "noise lightness": (-0.1, 0.3, 0.2),
-    "noise chroma": (0.1, 0.3, 0.2),
-    "noise ink": (-3.9, 0.7, 0.2),
+    "noise lightness": (0.6, 0.3, 0.2),
+    "noise chroma": (0.8, 0.3, 0.2),
+    "noise ink": (-4.3, 0.7, 0.2),
 }
 # The same. The shared factor is how unlike the base the printer is.
 DEPARTURE_PRIOR = {
@@ -167,13 +169,14 @@ FLARE_TINT = 0.15  # against 1 for neutral flare
 INKS_APART = 0.6  # a change in the balance of the inks, against 1 for a change in all of them
 BASE_PATCHES = 2500  # a larger chart needs no base
 MIXING_PATCHES = 60  # on which several bases are compared
-MIXING_SPREAD = 0.3  # the prior standard deviation of another base's weight beside the best one
+MIXING_SPREAD = 0.3  # the prior standard deviation of another base's weight, if it is as near as the best one
+RENEWAL = 0.8  # an update replaces its own base as the base only if it cuts the held-out error to this share
 PLAIN_OPTIMISM = 5.0  # the plain fit's held-out error is too low by this, divided by the number of patches
 TRUST_SHARPNESS = 8.0  # the power of the ratio of held-out errors that gives the odds against the base
 HELPFUL_TRUST = 0.4  # a base that is trusted less than this is said not to have helped
 
 # What is said of a small chart's error.
-HELD_OUT_SCALING = 0.55  # the share of the way, in logarithms, from a held-out patch's spread to a usual colour's
+HELD_OUT_SCALING = 0.6  # the share of the way, in logarithms, from a held-out patch's spread to a usual colour's
 HELD_OUT_MOST_SCALE = 1.25
 AMPLE_CHART = 1000  # patches; more than this never pay
 WORTHWHILE_SHARE = 0.65  # of what 400 more patches would gain, that the advised number must gain

@@ -23,8 +23,7 @@ from lattreg_cli.findings import KINDS, Finding
 from lattreg_cli.icc.container import Profile, is_profile, read_header, read_profile
 from lattreg_cli.icc.tags import creation_time
 from lattreg_cli.measurements import Patches, read_measurements, relight
-from lattreg_cli.model.base import Base
-from lattreg_cli.model.storage import MODEL_TAG, encode_model, stored_model
+from lattreg_cli.model.storage import MODEL_TAG, as_base, encode_model, stored_model
 from lattreg_cli.profiling.build import DEFAULT_DESCRIPTION, STAGES, build_from_model, check_source_gamut
 from lattreg_cli.profiling.coverage import check_coverage
 from lattreg_cli.profiling.rebuilding import carried_settings, carried_source_gamut, source_gamut_tags
@@ -83,7 +82,7 @@ def make_profile(
     earlier = next((read_profile(path) for path in sources if path.is_file() and is_profile(read_header(path))), None)
     chosen = carried_settings(earlier, _given_settings(settings, accept))
     gamut = _source_gamut(source_gamut, earlier, chosen)
-    bases = [Base.of(profile) for profile in base_profiles]
+    bases = [as_base(profile) for profile in base_profiles]
     if bases:
         chosen = replace(chosen, bases=tuple(Path(profile.name).name for profile in base_profiles))
     elif earlier and (model := stored_model(earlier)) and model.base:

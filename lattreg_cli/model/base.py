@@ -36,6 +36,7 @@ class Base(PrinterTable):
     name: str
     table: Array = field(repr=False)
     paper: Array
+    earlier: "Base | None" = field(default=None, repr=False)  # what it was itself built on, if from few patches
 
     @classmethod
     def of(cls, profile: Profile) -> "Base":

@@ -92,7 +92,7 @@ class Departure(GuidedFit):
         reflectance = (lab_to_xyz(lab) / white).clip(_LEAST_REFLECTANCE)
         by_reflectance, chroma = lab_slopes(reflectance * white) * white, np.hypot(lab[:, 1], lab[:, 2])
         flare = (by_reflectance * (1 - reflectance)[:, None]) @ _OPPONENTS * _apart(tuning.FLARE_TINT)
-        inks = _ink_slopes(at) @ _OPPONENTS * _apart(tuning.INKS_APART)
+        inks = _ink_slopes(at, *tuning.DEPARTURE_INK_ENDS) @ _OPPONENTS * _apart(tuning.INKS_APART)
         tone, curves = _curves(at, *tuning.DEPARTURE_CURVE_DECAY)
         each = {
             "shape": Effect(at.shape[..., None], EVERYWHERE),
@@ -133,7 +133,7 @@ class Polish(GuidedFit):
         return np.broadcast_to(self.centre, at.lab.shape)
 
     def effects(self, at: Guidance) -> Effects:
-        covariance, plain, inks = PrinterCovariance(at.rgb), _plain(at.rgb), _ink_slopes(at)
+        covariance, plain, inks = PrinterCovariance(at.rgb), _plain(at.rgb), _ink_slopes(at, *tuning.POLISH_INK_ENDS)
         (smooth, rough), (tone, curves) = covariance.terms(self.parameters), _curves(at, *tuning.POLISH_CURVE_DECAY)
         noise = np.sqrt(covariance.noise(self.parameters))[:, None, None]
         each = {"tone": Effect(tone, EVERYWHERE), "curves": Effect(curves, EVERYWHERE)}
@@ -156,9 +156,8 @@ def _apart(share: float) -> Array:
     return np.array([1, share, share])
 
 
-def _ink_slopes(at: Guidance) -> Array:
+def _ink_slopes(at: Guidance, without: float, full: float) -> Array:
     """How each ink moves the colour, scaled down towards no ink and full ink, where its amount can hardly vary."""
-    without, full = tuning.INK_ENDS
     return at.slopes * ((1.02 - at.rgb) ** without * (at.rgb + 0.05) ** full)[:, None]
 
 

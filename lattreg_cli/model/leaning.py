@@ -1,17 +1,18 @@
 """How far to lean on base profiles: which of them, in what mix, and how much beside the readings alone."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from lattreg_cli import tuning
 from lattreg_cli.arrays import Array
-from lattreg_cli.color import delta_e76, lab_to_xyz, xyz_to_lab
+from lattreg_cli.color import delta_e76, lab_to_xyz, to_relative, xyz_to_lab
 from lattreg_cli.model.base import Base
-from lattreg_cli.model.device_table import DeviceTable
 from lattreg_cli.model.estimate import Estimate, Observations
 from lattreg_cli.model.guide import Guide
 from lattreg_cli.model.guided import Departure
+from lattreg_cli.regression.components import EffectsPosterior
 
 
 def on_new_paper(base: Base, observations: Observations) -> Array:
@@ -26,24 +27,55 @@ def on_new_paper(base: Base, observations: Observations) -> Array:
     return xyz_to_lab(table * scale + flare * (white - table * scale))
 
 
+@dataclass(frozen=True)
+class _Trial:
+    """A base, set against a few well spread readings."""
+
+    base: Base
+    table: Array  # absolute Lab, on the new paper
+    posterior: EffectsPosterior
+    cost: float
+
+    @classmethod
+    def of(cls, base: Base, seen: Observations) -> "_Trial":
+        table = on_new_paper(base, seen)
+        departure = Departure(Guide(table))
+        log_sizes, cost = departure.most_likely_sizes(seen)
+        return cls(base, table, departure.posterior(seen, log_sizes), cost)
+
+    @property
+    def held_out_error(self) -> float:
+        return float(np.mean(np.sqrt(delta_e76(self.posterior.leave_one_out()[0], self.posterior.y)))) ** 2
+
+
+def _tried(base: Base, seen: Observations) -> _Trial:
+    """An update carries the noise of its few readings, which would pile up month by month. Its own base does not."""
+    latest = _Trial.of(base, seen)
+    if base.earlier is None:
+        return latest
+    earlier = _Trial.of(replace(base.earlier, name=base.name), seen)
+    return latest if latest.held_out_error < tuning.RENEWAL * earlier.held_out_error else earlier
+
+
 def mix_bases(bases: Sequence[Base], observations: Observations) -> tuple[Base, Array]:
     """The mix of the bases that explains the readings best, and each one's weight in it. The weights sum to 1."""
-    if len(bases) == 1:
+    if len(bases) == 1 and bases[0].earlier is None:
         return bases[0], np.ones(1)
     seen = observations[_spread_rows(observations.rgb, tuning.MIXING_PATCHES)]
-    tables = [on_new_paper(base, seen) for base in bases]
-    sizes, costs = zip(*(Departure(Guide(table)).most_likely_sizes(seen) for table in tables), strict=True)
-    best = int(np.argmin(costs))
-    posterior = Departure(Guide(tables[best])).posterior(seen, sizes[best])
+    trials = [_tried(base, seen) for base in bases]
+    first = int(np.argmin([trial.cost for trial in trials]))
+    best = trials[first]
+    if len(bases) == 1:
+        return replace(best.base, earlier=None), np.ones(1)
     # Generalised least squares for how far to move from the best base towards each of the others.
-    at_patches = np.array([DeviceTable(table, float).at(seen.rgb.T)[0].ravel() for table in tables])
-    moves = (at_patches - at_patches[best]).T
-    weighed = posterior.solve(moves)
-    stiffness = np.eye(len(bases)) / tuning.MIXING_SPREAD**2
-    weights = np.linalg.solve(moves.T @ weighed + stiffness, weighed.T @ posterior.y.T.ravel())
-    weights[best] = 1 - weights.sum()
-    table = np.tensordot(weights, tables, 1)
-    return Base(bases[best].name, xyz_to_lab(lab_to_xyz(table), lab_to_xyz(table[-1])), bases[best].paper), weights
+    departures = np.array([trial.posterior.y.T.ravel() for trial in trials])
+    moves, distances = (departures[first] - departures).T, np.linalg.norm(departures, axis=1) + 1e-6
+    spreads = tuning.MIXING_SPREAD * np.minimum(1, distances[first] / distances)
+    weighed = best.posterior.solve(moves)
+    weights = np.linalg.solve(moves.T @ weighed + np.diag(spreads**-2.0), weighed.T @ departures[first])
+    weights[first] = 1 - weights.sum()
+    table = np.tensordot(weights, [trial.table for trial in trials], 1)
+    return Base(best.base.name, to_relative(table, table[-1]), best.base.paper), weights
 
 
 def _spread_rows(rgb: Array, most: int) -> np.ndarray:

@@ -1,7 +1,10 @@
 """The printer model in a profile. Its table is the profile's own A2B1, and one private tag holds the rest."""
 
+from dataclasses import replace
+
 import numpy as np
 
+from lattreg_cli import tuning
 from lattreg_cli.errors import InputError
 from lattreg_cli.icc.container import Profile
 from lattreg_cli.icc.lut import decode_lab, decode_lut16
@@ -43,3 +46,10 @@ def stored_model(profile: Profile) -> PrinterModel | None:
         return PrinterModel(table, arrays["paper"].reshape(3), rgb, held_out, spread[:, 0], parameters, base, weights)
     except (ValueError, KeyError) as error:
         raise InputError("has a damaged printer model; copy or build the profile again", profile.name) from error
+
+
+def as_base(profile: Profile) -> Base:
+    """The profile as a base. If it is an update of ours from a small chart, its own base comes with it."""
+    model = stored_model(profile)
+    is_update = model is not None and len(model.rgb) <= tuning.SMALL_CHART
+    return replace(Base.of(profile), earlier=model.base if model and is_update else None)
