@@ -37,7 +37,7 @@ class Recipe(NamedTuple):
 
 RECIPES = {
     "profiling": Recipe("Profiling chart", 2, 0, 0.75, 0.6, 0.07, (COUNTS["profiling"].fewest, 0.5)),
-    "base": Recipe("Chart with a base", 1, 100, 0, 0.7, 0.01, (12, 0.35)),
+    "base": Recipe("Chart with a base", 1, 100, 0, 0.7, 0.02, (12, 0.35)),
     "refine": Recipe("Second chart", 0, inf, 0, 0.3, 0, (6, 0)),
 }
 _PATCHES_A_REPEAT = 30  # a smaller chart cannot spare one
