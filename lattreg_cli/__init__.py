@@ -4,9 +4,19 @@ Colours are (..., 3) float64 arrays throughout: RGB on 0-1, XYZ with white at Y 
 """
 
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from lattreg_cli.errors import CheckFailed, InputError
+
+if TYPE_CHECKING:
+    from lattreg_cli.api.apply import convert_image, convert_images
+    from lattreg_cli.api.chart import make_chart
+    from lattreg_cli.api.evaluate import evaluate
+    from lattreg_cli.api.export import export
+    from lattreg_cli.api.inspect import inspect
+    from lattreg_cli.api.lookup import lookup
+    from lattreg_cli.api.profile import make_profile
+    from lattreg_cli.api.restore import restore_image
 
 _MODULES = {
     "make_profile": "profile",
@@ -27,3 +37,7 @@ def __getattr__(name: str) -> Any:
     if name not in _MODULES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     return getattr(import_module(f"{__name__}.api.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

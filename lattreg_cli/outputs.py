@@ -83,7 +83,7 @@ class Output:
         if found is None or found.kind != self.kind:
             return f"exists and is not a {self.kind} that lattreg made"
         if self.is_default and found != self.mark:
-            return f"is a {self.kind} made from another source"
+            return f"is a {self.kind} made from {'another' if found.origin else 'an unknown'} source"
         return None
 
     @contextmanager

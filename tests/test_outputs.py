@@ -1,0 +1,98 @@
+"""The one rule for what an output may replace."""
+
+import os
+import stat
+from pathlib import Path
+
+import pytest
+
+from lattreg_cli import InputError
+from lattreg_cli.outputs import Mark, Output
+
+
+def read_mark(path):
+    words = path.read_text().split()
+    return Mark(*words[1:]) if words[0] == "lattreg" else None
+
+
+def output(name="out", kind="print", source="a", **options):
+    Path(source).parent.mkdir(exist_ok=True)
+    Path(source).touch()
+    return Output(Path(name), kind, read_mark, [Path(source)], **options)
+
+
+def write(target):
+    target.write(" ".join(["lattreg", *target.mark]).encode())
+
+
+@pytest.fixture(autouse=True)
+def empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.mark.parametrize(
+    "later, refusal",
+    [
+        ({}, None),
+        ({"is_default": True}, None),
+        ({"source": "other/a"}, None),
+        ({"source": "other/a", "is_default": True}, "another source"),
+        ({"kind": "report"}, "not a report that lattreg made"),
+    ],
+)
+def test_what_replaces_an_earlier_output(later, refusal):
+    write(output())
+    earlier = Path("out").read_text()
+    if refusal:
+        with pytest.raises(InputError, match=refusal):
+            write(output(**later))
+        assert Path("out").read_text() == earlier
+    write(output(**later, force=bool(refusal)))
+    assert read_mark(Path("out")) == output(**later).mark
+
+
+def test_only_an_empty_file_of_anyone_else_is_replaced():
+    Path("empty").touch()
+    Path("notes").write_text("mine")
+    write(output("empty"))
+    with pytest.raises(InputError, match="--force"):
+        write(output("notes"))
+    assert Path("notes").read_text() == "mine" and read_mark(Path("empty"))
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs permission bits")
+@pytest.mark.parametrize("mode, words", [(0o444, "read-only"), (0o200, "cannot be read")])
+def test_a_protected_file_needs_force(mode, words):
+    write(output())
+    Path("out").chmod(mode)
+    with pytest.raises(InputError, match=words):
+        write(output())
+    write(output(source="b", force=True))
+    assert read_mark(Path("out")) == output(source="b").mark
+
+
+@pytest.mark.parametrize("name", ["a", "./a", "link"])
+def test_not_even_force_replaces_an_input(name):
+    Path("a").write_text("readings")
+    Path("link").hardlink_to("a")
+    with pytest.raises(InputError, match="also an input"):
+        write(output(name, force=True))
+    assert Path("a").read_text() == "readings"
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs permission bits")
+def test_a_private_output_is_never_more_readable_than_its_source():
+    target = output(private=True)
+    Path("a").chmod(0o600)
+    with target.writing() as scratch:
+        assert stat.S_IMODE(scratch.stat().st_mode) == 0o600
+    assert stat.S_IMODE(Path("out").stat().st_mode) == 0o600
+
+
+def test_an_interrupted_write_leaves_the_old_file():
+    write(output())
+    earlier = Path("out").read_text()
+    with pytest.raises(KeyboardInterrupt), output().writing() as scratch:
+        scratch.write_text("half")
+        raise KeyboardInterrupt
+    assert Path("out").read_text() == earlier and sorted(Path().iterdir()) == [Path("a"), Path("out")]
