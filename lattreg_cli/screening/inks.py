@@ -13,6 +13,7 @@ _NEAR = 0.4  # in the unit RGB cube
 _PALEST_SOLIDS = np.array([47.0, 57.0, 79.0])  # the least chroma of cyan, magenta and yellow on real printers
 _PALE, _MISSING = 0.75, 0.5  # as shares of that
 _CAST, _GROSS_CAST = 10.0, 28.0  # the chroma of grays: most printers stay under 8, and an ink a quarter weak gives 18
+_BLACK_CAST = 7.0  # the same for black, which drivers keep more nearly neutral
 _PALE_BLACK, _MISSING_BLACK = 42.0, 55.0  # L*; plain paper reaches 35
 _WEAK, _GROSSLY_WEAK = 0.86, 0.55  # as shares of a base's ink; ordinary drift stays above the first
 _STRENGTHS = np.linspace(0, 1, 51)
@@ -35,30 +36,23 @@ def shows_inks(rgb: Array) -> bool:
 
 def weak_ink(printer: Printer, noise: float) -> Finding | None:
     """Judged by the solid inks and the grays alone. `printer` gives media-relative Lab, and errs by `noise`."""
-    solids = np.hypot(*printer(_SOLIDS)[:, 1:].T)
+    solids, grays = np.hypot(*printer(_SOLIDS)[:, 1:].T), printer(_GRAYS[:, None] * np.ones(3))
+    casts = np.hypot(*grays[:, 1:].T)
     if (pale := solids < _PALE * _PALEST_SOLIDS).any():
         names = " and ".join(name for name, is_pale in zip(INKS, pale, strict=True) if is_pale)
         worst = int(np.argmin(solids / _PALEST_SOLIDS))
         usual = f"printers give {_PALEST_SOLIDS[worst]:.0f} or more"
         seen = f"Solid {INKS[worst]} has a chroma of {solids[worst]:.0f}, where {usual}."
-        is_gross = solids[worst] < _MISSING * _PALEST_SOLIDS[worst] or _cast(printer)[1] > _GROSS_CAST
-        return _weak(names, seen, is_gross)
-    ink, chroma = _cast(printer)
-    if chroma > _CAST + noise:
-        return _weak(
-            ink, f"Grays print with a strong cast (chroma {chroma:.0f}), for lack of {ink}.", chroma > _GROSS_CAST
-        )
-    black = printer(np.zeros((1, 3)))[0, 0]
-    if black > _PALE_BLACK:
-        return _weak("black", f"Black prints as a gray of L* {black:.0f}.", black > _MISSING_BLACK)
+        return _weak(names, seen, solids[worst] < _MISSING * _PALEST_SOLIDS[worst] or casts.max() > _GROSS_CAST)
+    is_cast = casts > np.where(_GRAYS > 0, _CAST + noise, _BLACK_CAST + 2.5 * noise)
+    if is_cast.any():
+        worst, inks = int(np.argmax(casts * is_cast)), typical_lab(_SOLIDS)[:, 1:]
+        ink = INKS[int(np.argmin(inks @ grays[worst, 1:] / np.hypot(*inks.T)))]
+        seen = f"Black or gray prints with a strong cast (chroma {casts[worst]:.0f}), for lack of {ink}."
+        return _weak(ink, seen, casts[worst] > _GROSS_CAST)
+    if grays[0, 0] > _PALE_BLACK:
+        return _weak("black", f"Black prints as a gray of L* {grays[0, 0]:.0f}.", grays[0, 0] > _MISSING_BLACK)
     return None
-
-
-def _cast(printer: Printer) -> tuple[str, float]:
-    """The ink that the most tinted gray lacks, and that gray's chroma."""
-    tints = printer(_GRAYS[:, None] * np.ones(3))[:, 1:]
-    tint, inks = tints[np.hypot(*tints.T).argmax()], typical_lab(_SOLIDS)[:, 1:]
-    return INKS[int(np.argmin(inks @ tint / np.hypot(*inks.T)))], float(np.hypot(*tint))
 
 
 def weaker_than(base: Printer, name: str, rgb: Array, lab: Array, limit: float = _WEAK) -> Finding | None:
