@@ -12,7 +12,7 @@ from lattreg_cli.screening.effects import ink_behind
 from lattreg_cli.screening.inks import NOZZLE_REMEDY
 from lattreg_cli.screening.places import in_file, run_name
 from lattreg_cli.screening.stretches import Stretch
-from lattreg_cli.screening.unevenness import Effect
+from lattreg_cli.screening.unevenness import Unevenness
 
 # Shares of the chart. A part that is smaller than the first is outvoted by the rest. Up to the second it is if it is
 # also darker, as wet ink is, or one of several pages. Up to the third it is if the chart agrees on both sides of it.
@@ -34,12 +34,12 @@ _DIRECTIONS = (("darker", "lighter"), ("greener", "redder"), ("bluer", "yellower
 
 @dataclass(frozen=True)
 class Ruling:
-    effect: Effect
+    effect: Unevenness
     right_level: float | None  # 0 or 1: where the chart printed as it should; None if that is not clear
     ink: str | None  # the one ink that varies, if one does
 
     @classmethod
-    def on(cls, effect: Effect, patches: Patches, fields: Array, from_base: Array | None) -> "Ruling":
+    def on(cls, effect: Unevenness, patches: Patches, fields: Array, from_base: Array | None) -> "Ruling":
         """`from_base` is each reading's Lab less that of a base on the same paper."""
         ink, weakens = ink_behind(effect.full, fields) or (None, False)
         if effect.stretch.is_file:
@@ -52,7 +52,7 @@ class Ruling:
         return cls(effect, level, ink)
 
     @classmethod
-    def against(cls, effect: Effect, fields: Array, from_profile: Array) -> "Ruling":
+    def against(cls, effect: Unevenness, fields: Array, from_profile: Array) -> "Ruling":
         """For a test print, whose right part is the one nearer to the profile."""
         ink, _ = ink_behind(effect.full, fields) or (None, False)
         return cls(effect, float(np.argmin(_distances(effect, from_profile))), ink)
@@ -115,7 +115,7 @@ class Ruling:
         return "One part was probably still wet, or was printed with other settings."
 
 
-def rule_on(effects: list[Effect], patches: Patches, fields: Array, from_base: Array | None) -> list[Ruling]:
+def rule_on(effects: list[Unevenness], patches: Patches, fields: Array, from_base: Array | None) -> list[Ruling]:
     """A ruling on each effect. Where several large parts of one chart differ, none of them can be taken as right."""
     rulings = [Ruling.on(effect, patches, fields, from_base) for effect in effects]
     large = [not each.stretch.is_file and len(each.stretch.patches) > _SLIGHT * len(patches) for each in effects]
@@ -126,34 +126,34 @@ def rule_on(effects: list[Effect], patches: Patches, fields: Array, from_base: A
     ]
 
 
-def _is_irregular(effect: Effect) -> bool:
+def _is_irregular(effect: Unevenness) -> bool:
     return effect.leftover > max(_MOST_LEFTOVER, effect.noise)
 
 
-def _is_hidden(effect: Effect) -> bool:
+def _is_hidden(effect: Unevenness) -> bool:
     """Whether a large part of an ordered chart is off, most of which passes for the printer's own behaviour."""
     return effect.visibility < _LEAST_VISIBILITY and len(effect.stretch.patches) > _SLIGHT * len(effect.shapes)
 
 
-def _distances(effect: Effect, from_base: Array) -> list[float]:
+def _distances(effect: Unevenness, from_base: Array) -> list[float]:
     """How far the chart would be from the base, if all of it had printed as at level 0, and as at level 1."""
     return [float(np.median(delta_e76(from_base, effect.relative_to(level)))) for level in (0, 1)]
 
 
-def _by_base(effect: Effect, from_base: Array) -> float | None:
+def _by_base(effect: Unevenness, from_base: Array) -> float | None:
     distances = _distances(effect, from_base)
     is_clear = min(distances) < min(_BASE_MATCH, _BASE_MARGIN * max(distances))
     return float(np.argmin(distances)) if is_clear else None
 
 
-def _on_a_slope(effect: Effect, patches: Patches, ink_weakens: bool | None) -> float | None:
+def _on_a_slope(effect: Unevenness, patches: Patches, ink_weakens: bool | None) -> float | None:
     """Nozzles clog and dye-subs darken as they work, so then the start is right. So is a level part that outweighs."""
     stretch = effect.stretch
     is_wearing = ink_weakens if ink_weakens is not None else _is_darker(effect.full)
     return 0 if len(stretch.patches) < _MINOR * len(patches) or (stretch.slope > 0 and is_wearing) else None
 
 
-def _in_a_run(effect: Effect, patches: Patches, ink_weakens: bool | None) -> float | None:
+def _in_a_run(effect: Unevenness, patches: Patches, ink_weakens: bool | None) -> float | None:
     stretch = effect.stretch
     share = len(stretch.patches) / len(patches)
     is_inner = stretch.start > 0 and stretch.stop < len(stretch.route.patches)
@@ -173,7 +173,7 @@ def _is_darker(change: Array) -> bool:
     return bool(-change[:, 0].mean() > _NOTABLE * np.linalg.norm(change, axis=1).mean())
 
 
-def _drift(effect: Effect, patches: Patches) -> Finding:
+def _drift(effect: Unevenness, patches: Patches) -> Finding:
     own = effect.stretch.patches
     file, last = patches.origin(int(own[0])).file, patches.files[-1]
     others = " and ".join(name for name in patches.files if name != file)

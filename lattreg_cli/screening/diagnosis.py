@@ -12,7 +12,7 @@ from lattreg_cli.model.base import Base
 from lattreg_cli.screening.blame import Ruling, describe_change
 from lattreg_cli.screening.effects import colour_fields, estimate
 from lattreg_cli.screening.inks import too_much_ink, weaker_than
-from lattreg_cli.screening.managed import likeness, managed_finding, managed_part, profile_likeness
+from lattreg_cli.screening.managed import likeness, managed_finding, managed_part
 from lattreg_cli.screening.slips import routes
 from lattreg_cli.screening.stretches import stretches
 from lattreg_cli.screening.unevenness import Residuals, find_effects
@@ -21,6 +21,7 @@ _LEAST_DRIFT = 1.5  # mean ΔE76 of the smooth part of the difference
 _LEAST_EVIDENCE = 10.0  # log Bayes factor
 _GROSS, _FEW = 6.0, 50  # a median ΔE76 that needs no evidence, on charts too small to give any
 _WEAK = 0.94  # as a share of the profile's ink
+_NEARER = 0.7  # a managed print is at most this share as far from a working space as from the profile
 _OTHER_PAPER = 2.0  # ΔE76 between the whites
 _SHADOW, _FEWEST_SHADOWS = 35.0, 6  # the L* below which shadows lie, and how many patches there must be
 _FLATTENED = 0.45  # the share of their contrast that over-inked shadows keep at most
@@ -64,10 +65,11 @@ def _cause(patches: Patches, base: Base, black: float, shared: Array) -> Finding
     paper = np.median(lab[white], axis=0) if white.any() else base.paper
     relative, expected = to_relative(lab, paper), base.relative(rgb)
     like = likeness(rgb, lab, paper, black)
-    if like.is_clear or (like.is_likely and not profile_likeness(base).is_likely):
-        return managed_finding(like, is_sure=True)
-    if weak := weaker_than(base.relative, base.name, rgb, relative, _WEAK):
+    if not like.is_clear and (weak := weaker_than(base.relative, base.name, rgb, relative, _WEAK)):
         return weak
+    is_nearer = like.distance < _NEARER * np.median(delta_e76(relative, expected))
+    if like.is_clear or (like.is_likely and is_nearer):
+        return managed_finding(like, is_sure=True)
     shadows = expected[:, 0] < black + _SHADOW
     if shadows.sum() >= _FEWEST_SHADOWS and shared[:, 0].mean() < 0:
         (spread, kept), _ = np.cov(expected[shadows, 0], relative[shadows, 0])

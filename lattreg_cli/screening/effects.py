@@ -52,13 +52,13 @@ def ink_behind(change: Array, fields: Array) -> tuple[str, bool] | None:
 
 
 @dataclass(frozen=True)
-class Estimate:
+class Explanation:
     amounts: Array  # (k,)
     remainder: Array  # (n, 3)
     evidence: float  # the log marginal likelihood, less a constant
 
 
-def estimate(design: Array, residuals: Array, spread: Array) -> Estimate:
+def estimate(design: Array, residuals: Array, spread: Array) -> Explanation:
     """Explain (n, 3) residuals, of (n,) standard deviations, by the (n, 3, k) design.
 
     Student's t discounts misreads. Each amount has a Gaussian prior whose variance is learned, so that the fields
@@ -74,7 +74,7 @@ def estimate(design: Array, residuals: Array, spread: Array) -> Estimate:
         remainder = residuals - design @ amounts
         price = (amounts**2 / variances).sum() + np.linalg.slogdet(precision)[1] + np.log(variances).sum()
         variances = amounts**2 + covariance.diagonal() + _LEAST_SIZE**2
-    return Estimate(amounts, remainder, -misfit(remainder, spread) - price / 2)
+    return Explanation(amounts, remainder, -misfit(remainder, spread) - price / 2)
 
 
 def misfit(residuals: Array, spread: Array) -> float:

@@ -8,9 +8,11 @@ from lattreg_cli.arrays import Array
 from lattreg_cli.findings import Finding
 from lattreg_cli.model.base import Base
 from lattreg_cli.profiling.coverage import spans_cube
+from lattreg_cli.regression.robust import least_squares
 from lattreg_cli.screening.blame import MOST_DRIFT, rule_on
-from lattreg_cli.screening.effects import colour_fields
+from lattreg_cli.screening.effects import Printer, colour_fields
 from lattreg_cli.screening.managed import managed_part
+from lattreg_cli.screening.rough import rough_terms
 from lattreg_cli.screening.sifting import Sifting
 from lattreg_cli.screening.stretches import stretches
 from lattreg_cli.screening.unevenness import Residuals, find_effects
@@ -30,7 +32,7 @@ def even_out(sifting: Sifting, alike: Sequence[Base], keeps_managed: bool) -> tu
     from_base = patches.lab - alike[0].predict(patches.rgb) if alike else None
     correction = np.zeros_like(patches.lab)
     for round_ in range(_ROUNDS):
-        residuals = _residuals(sifting, correction)
+        residuals = _residuals(sifting, correction, sifting.model.predict if round_ else _smoothed(sifting))
         effects = find_effects(residuals, candidates, 1 if round_ else _FIRST_LENIENCE)
         if not effects:
             return as_read, []
@@ -49,12 +51,19 @@ def even_out(sifting: Sifting, alike: Sequence[Base], keeps_managed: bool) -> tu
     return sifting, [ruling.finding(patches) for ruling in rulings]
 
 
-def _residuals(sifting: Sifting, correction: Array) -> Residuals:
+def _smoothed(sifting: Sifting) -> Printer:
+    """A polynomial in place of the model, which has bent towards the uneven readings and would explain them away."""
+    rgb = sifting.patches.rgb
+    coefficients = least_squares(rough_terms(rgb), sifting.model.predict(rgb))
+    return lambda others: rough_terms(others) @ coefficients
+
+
+def _residuals(sifting: Sifting, correction: Array, printer: Printer) -> Residuals:
     """Those of the readings as they were read, under the model of the corrected ones."""
 
     def response(changes: Array) -> Array:
         return changes - sifting.predictor.predict(changes)
 
     values = sifting.patches.lab - sifting.fit.expected + response(correction)
-    fields = colour_fields(sifting.patches.rgb, sifting.model.predict)
+    fields = colour_fields(sifting.patches.rgb, printer)
     return Residuals(values, sifting.fit.spread, sifting.ordering.present, fields, response)

@@ -12,13 +12,14 @@ from lattreg_cli.measurements.patches import Patches
 from lattreg_cli.model.base import Base
 from lattreg_cli.model.printer import PrinterModel
 from lattreg_cli.screening.evening import even_out
-from lattreg_cli.screening.inks import over_inked, shows_inks, weak_ink, weaker_than
+from lattreg_cli.screening.inks import gray_cast, over_inked, shows_inks, weak_ink, weaker_than
 from lattreg_cli.screening.managed import likeness, managed_finding, profile_likeness
 from lattreg_cli.screening.screen import Screening
 from lattreg_cli.screening.sifting import Sifting
 
 # The mean held-out ΔE76 that is doubtful: twice a noisy laser printer's. Below so many patches it rises as this power.
 _DOUBTFUL_ERROR, _FULL_CHART, _ERROR_GROWTH = 4.0, 400, 0.42
+_TOO_CLOSE_FOR_INK = 8.0  # median ΔE76 from a working space; a weak ink takes a print further from all of them
 _SAME_PAPER, _SAME_BLACK = 1.5, 4.0  # ΔE76 between the whites, and L* between the blacks
 
 
@@ -42,18 +43,22 @@ def examine(patches: Patches, bases: Sequence[Base] = (), accept: Collection[str
         alike = [base for base in bases if _is_same_paper(base, sifting.model)]
         sifting, findings = even_out(sifting, alike, "colour-managed" in accept)
         sifting = sifting.without_bad_runs().reviewed()
-        if not any(finding.kind == "colour-managed" for finding in findings):
+        if not _is_ruined(findings, accept) and all(finding.kind != "colour-managed" for finding in findings):
             findings += filter(None, [_whole_print(sifting, alike)])
     screening = Screening.of(sifting)
     findings += [repair.as_finding() for repair in screening.repairs]
     # A ruined print is hard to predict, so its misfits would only distract from the cause.
-    if not any(finding.severity == "fatal" and finding.kind not in accept for finding in findings):
-        if not any(finding.severity == "fatal" for finding in findings):
+    if not _is_ruined(findings, accept):
+        if not _is_ruined(findings):
             sifting.check_enough_left()
         findings += [outlier.as_finding() for outlier in screening.outliers]
         findings += _poor_fit(screening.patches, sifting.model)
     findings.sort(key=lambda finding: finding.severity != "fatal")
     return Examination(patches, screening, sifting.model, tuple(findings))
+
+
+def _is_ruined(findings: list[Finding], accept: Collection[str] = ()) -> bool:
+    return any(finding.severity == "fatal" and finding.kind not in accept for finding in findings)
 
 
 def _is_same_paper(base: Base, model: PrinterModel) -> bool:
@@ -70,16 +75,18 @@ def _whole_print(sifting: Sifting, alike: Sequence[Base]) -> Finding | None:
         return float(np.median(delta_e76(base.relative(rgb), relative)))
 
     like = likeness(rgb, lab, model.paper, model.black_lightness)
-    if like.is_clear or (like.is_likely and not alike):
-        return managed_finding(like, like.is_clear)
-    if like.is_likely:
+    if like.is_clear:
+        return managed_finding(like, is_sure=True)
+    weak = weak_ink(model.relative, noise) if shows_inks(rgb) else None
+    if sifting.bases:
+        nearest = min(sifting.bases, key=distance)
+        if by_base := weaker_than(nearest.relative, nearest.name, rgb, relative):
+            return weak if weak and weak.severity == "fatal" else by_base
+    # Managed cyans are pale and a weak magenta makes cyans green, but only a weak ink tints the grays much.
+    if like.is_likely and (like.distance < _TOO_CLOSE_FOR_INK or not gray_cast(model.relative, noise)):
         # A profile for the same paper shows whether the driver does this by itself.
         is_own_doing = any(distance(base) < like.distance or profile_likeness(base).is_likely for base in alike)
-        return None if is_own_doing else managed_finding(like, is_sure=True)
-    weak = weak_ink(model.relative, noise) if shows_inks(rgb) else None
-    if sifting.bases and not (weak and weak.severity == "fatal"):
-        nearest = min(sifting.bases, key=distance)
-        weak = weaker_than(nearest.relative, nearest.name, rgb, relative) or weak
+        return None if is_own_doing else managed_finding(like, is_sure=bool(alike))
     return weak or (over_inked(model.relative, rgb, relative, noise) if shows_inks(rgb) else None)
 
 

@@ -12,10 +12,10 @@ _SOLIDS = 1 - np.eye(3)
 _NEAR = 0.4  # in the unit RGB cube
 _PALEST_SOLIDS = np.array([47.0, 57.0, 79.0])  # the least chroma of cyan, magenta and yellow on real printers
 _PALE, _MISSING = 0.75, 0.5  # as shares of that
-_CAST, _GROSS_CAST = 10.0, 28.0  # the chroma of grays: most printers stay under 8, and an ink a quarter weak gives 18
-_BLACK_CAST = 7.0  # the same for black, which drivers keep more nearly neutral
+_CAST = 10.0  # the chroma of grays: most printers stay under 8, and an ink a quarter weak gives 18
+_BLACK_CAST, _BLACK_NOISE = 7.0, 2.5  # the same for black, which drivers keep more neutral; and its share of noise
 _PALE_BLACK, _MISSING_BLACK = 42.0, 55.0  # L*; plain paper reaches 35
-_WEAK, _GROSSLY_WEAK = 0.86, 0.55  # as shares of a base's ink; ordinary drift stays above the first
+_WEAK, _GROSSLY_WEAK = 0.86, 0.57  # as shares of the sound ink; ordinary drift stays above the first
 _STRENGTHS = np.linspace(0, 1, 51)
 _MOST_LEFT = 0.55  # the share of the difference from a base that may be left, once a weak ink is allowed for
 _MOST_PATCHES = 300
@@ -36,23 +36,35 @@ def shows_inks(rgb: Array) -> bool:
 
 def weak_ink(printer: Printer, noise: float) -> Finding | None:
     """Judged by the solid inks and the grays alone. `printer` gives media-relative Lab, and errs by `noise`."""
-    solids, grays = np.hypot(*printer(_SOLIDS)[:, 1:].T), printer(_GRAYS[:, None] * np.ones(3))
-    casts = np.hypot(*grays[:, 1:].T)
+    solids, black = np.hypot(*printer(_SOLIDS)[:, 1:].T), printer(np.zeros((1, 3)))[0, 0]
+    cast = gray_cast(printer, noise)
     if (pale := solids < _PALE * _PALEST_SOLIDS).any():
         names = " and ".join(name for name, is_pale in zip(INKS, pale, strict=True) if is_pale)
         worst = int(np.argmin(solids / _PALEST_SOLIDS))
         usual = f"printers give {_PALEST_SOLIDS[worst]:.0f} or more"
         seen = f"Solid {INKS[worst]} has a chroma of {solids[worst]:.0f}, where {usual}."
-        return _weak(names, seen, solids[worst] < _MISSING * _PALEST_SOLIDS[worst] or casts.max() > _GROSS_CAST)
-    is_cast = casts > np.where(_GRAYS > 0, _CAST + noise, _BLACK_CAST + 2.5 * noise)
-    if is_cast.any():
-        worst, inks = int(np.argmax(casts * is_cast)), typical_lab(_SOLIDS)[:, 1:]
-        ink = INKS[int(np.argmin(inks @ grays[worst, 1:] / np.hypot(*inks.T)))]
-        seen = f"Black or gray prints with a strong cast (chroma {casts[worst]:.0f}), for lack of {ink}."
-        return _weak(ink, seen, casts[worst] > _GROSS_CAST)
-    if grays[0, 0] > _PALE_BLACK:
-        return _weak("black", f"Black prints as a gray of L* {grays[0, 0]:.0f}.", grays[0, 0] > _MISSING_BLACK)
-    return None
+        return _weak(
+            names, seen, solids[worst] < _MISSING * _PALEST_SOLIDS[worst] or bool(cast and cast.severity == "fatal")
+        )
+    if black > _PALE_BLACK and not cast:
+        return _weak("black", f"Black prints as a gray of L* {black:.0f}.", black > _MISSING_BLACK)
+    return cast
+
+
+def gray_cast(printer: Printer, noise: float) -> Finding | None:
+    """A weak ink, as shown by grays that have the colour of the other two."""
+    tints = printer(_GRAYS[:, None] * np.ones(3))[:, 1:]
+    chroma = np.hypot(*tints.T)
+    is_cast = chroma > np.where(_GRAYS > 0, _CAST + noise, _BLACK_CAST + _BLACK_NOISE * noise)
+    if not is_cast.any():
+        return None
+    worst, inks = int(np.argmax(chroma * is_cast)), typical_lab(_SOLIDS)[:, 1:]
+    ink = int(np.argmin(inks @ tints[worst] / np.hypot(*inks.T)))
+    # Its strength is the share to which the other inks must be cut, to make that gray neutral again.
+    balanced = 1 - (1 - _GRAYS[worst]) * np.where(np.arange(3) == ink, 1, _STRENGTHS[:, None])
+    strength = _STRENGTHS[np.hypot(*printer(balanced)[:, 1:].T).argmin()]
+    seen = f"Grays print with a strong cast (chroma {chroma[worst]:.0f}), for lack of {INKS[ink]}."
+    return _weak(INKS[ink], seen, strength < _GROSSLY_WEAK)
 
 
 def weaker_than(base: Printer, name: str, rgb: Array, lab: Array, limit: float = _WEAK) -> Finding | None:
@@ -73,7 +85,7 @@ def weaker_than(base: Printer, name: str, rgb: Array, lab: Array, limit: float =
 
 def _weak(names: str, seen: str, is_gross: bool) -> Finding:
     cause = (
-        f"The {names} ink is {'missing or nearly so' if is_gross else 'probably weak'}, as when nozzles are clogged."
+        f"The {names} ink is {'missing or very weak' if is_gross else 'probably weak'}, as when nozzles are clogged."
     )
     return Finding("weak-ink", "fatal" if is_gross else "warning", seen, cause, NOZZLE_REMEDY)
 

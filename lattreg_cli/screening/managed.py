@@ -17,7 +17,7 @@ from lattreg_cli.findings import Finding
 from lattreg_cli.measurements.patches import Patches
 from lattreg_cli.model.base import Base
 from lattreg_cli.screening.places import in_file, run_name
-from lattreg_cli.screening.unevenness import Effect
+from lattreg_cli.screening.unevenness import Unevenness
 from lattreg_cli.transform.cms import to_lab
 from lattreg_cli.transform.spaces import RGB_SPACES, built_in
 
@@ -91,7 +91,7 @@ def profile_likeness(base: Base) -> Likeness:
     return likeness(rgb, base.predict(rgb), base.paper, float(base.relative(np.zeros((1, 3)))[0, 0]))
 
 
-def managed_part(patches: Patches, effects: list[Effect], paper: Array, black: float) -> Finding | None:
+def managed_part(patches: Patches, effects: list[Unevenness], paper: Array, black: float) -> Finding | None:
     """The finding, if colour management is what sets an uneven part of the chart apart from the rest."""
     parts = [effect.stretch for effect in effects if not effect.stretch.slope]
     # On an ordered chart, only the edges of such a part may show.

@@ -26,7 +26,7 @@ def run_name(patches: Patches, run: Sequence[int]) -> str:
     names = [patches.ids[index] for index in run]
     listed = f"{names[0]} to {names[-1]}"
     if all(name.isdecimal() for name in names):
-        if all(int(name) == int(names[0]) + step for step, name in enumerate(names)):
+        if len(names) > 1 and all(int(name) == int(names[0]) + step for step, name in enumerate(names)):
             listed = f"{names[0]}-{names[-1]}"
         else:
             listed = ", ".join(names[:_MOST_IN_A_STRIP]) + (", ..." if len(names) > _MOST_IN_A_STRIP else "")

@@ -22,13 +22,17 @@ SMALL_CHART = 250  # distinct colours; up to this many, the model has the last w
 # real charts true readings reach 3.5 such multiples inside the cube, 5 on its faces, and 2.3 at white and black.
 _INSIDE, _ON_A_FACE, _WHITE, _BLACK = (5.0, 4.0), (6.0, 5.5), (LEAST_OUTLIER, 2.5), (4.0, 3.0)
 _PALE_BLACK, _OUTDONE = (LEAST_OUTLIER, 1.8), 2.5  # for a black that is so many L* lighter than another patch
-_WHITE_BY_BASE, _BLACK_BY_BASE = (4.0, 3.0), (14.0, 5.5)  # papers differ most there, and makers' blacks are scaled
-_LEANING = 0.3  # the share of the model that its bases must have, for those limits to hold
+_WHITE_IF_SMALL = (4.0, 3.0)  # a small chart has few pale patches to estimate white from
+_BLACK_BY_BASE = (14.0, 5.5)  # papers differ most at black, and some makers scale theirs to L* 0
+_LEANING = 0.3  # the share of the model that its bases must have, for that limit to hold
 # A misread makes a model that includes it less sure of everything, and more so the fewer the patches. So suspicion
 # starts at this share of the limit, for these numbers of patches.
-_PATCHES, _SUSPICION = (20, 60, 250), (0.35, 0.55, 0.7)
+_PATCHES, _SUSPICION = (20, 60, 250), (0.28, 0.5, 0.7)
 _USUAL_SCORE = 0.75  # the median error of sound readings, as a share of the expected root mean square
 _WORTH_A_SEARCH = 0.7  # as a share of the limit
+_DOUBT = (
+    6.0  # patches; the model's measure of its own error is itself unsure, so limits widen by this over their number
+)
 _CONFIRMING = 2.0  # ΔE76 within which another reading of the same colour bears one out
 _MOST_SUSPECTS = 0.2  # as a share of the chart
 
@@ -104,14 +108,13 @@ def _limits(rgb: Array, lab: Array, trusted: Mask, leans_on_base: bool) -> tuple
     if not is_small(rgb):
         limits[:] = np.inf
     white, black = rgb.min(axis=1) >= WHITE_FLOOR, rgb.max(axis=1) <= SAME_RGB
-    if leans_on_base:
-        limits[white], limits[black] = _WHITE_BY_BASE, _BLACK_BY_BASE
-    else:
-        limits[white], limits[black] = _WHITE, _BLACK
+    limits[white] = _WHITE_IF_SMALL if is_small(rgb) else _WHITE
+    limits[black] = _BLACK_BY_BASE if leans_on_base else _BLACK
+    if not leans_on_base:
         limits[black & (lab[:, 0] > lab[trusted, 0].min() + _OUTDONE)] = _PALE_BLACK
     colour = distinct_rgb(rgb)[1]
     for index in np.flatnonzero(np.isfinite(limits[:, 0]) & (np.bincount(colour)[colour] > 1)):
         others = trusted & (colour == colour[index]) & (np.arange(len(rgb)) != index)
         if (delta_e76(lab[others], lab[index]) < _CONFIRMING).any():
             limits[index] = np.inf
-    return limits[:, 0], limits[:, 1]
+    return limits[:, 0], limits[:, 1] * (1 + _DOUBT / len(rgb))

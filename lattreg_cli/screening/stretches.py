@@ -56,14 +56,14 @@ class Stretch:
         ends = [(self.start + step, self.stop) for step in steps] + [(self.start, self.stop + step) for step in steps]
         for start, stop in ends:
             start, stop = max(start, 0), min(stop, len(self.route.patches))
-            if stop - start >= SHORTEST_STRETCH:
+            if SHORTEST_STRETCH <= stop - start <= len(self.route.patches) - SHORTEST_STRETCH:
                 yield self._between(start, stop)
 
     def snapped(self) -> "Stretch":
         """The run, with its ends moved to the nearest ends of strips if that leaves anything of it."""
         breaks = self.route.breaks or {self.start, self.stop}
         start, stop = (min(breaks, key=lambda at: abs(at - end)) for end in (self.start, self.stop))
-        return self._between(start, stop) if stop - start >= SHORTEST_STRETCH else self
+        return self._between(start, stop) if SHORTEST_STRETCH <= stop - start < len(self.route.patches) else self
 
     def _between(self, start: int, stop: int) -> "Stretch":
         return replace(self, start=start, stop=stop, is_marked={start, stop} <= self.route.breaks)
@@ -102,14 +102,14 @@ def _runs(route: Route) -> Iterator[Stretch]:
 
 def _slopes(route: Route, pages: list[int]) -> Iterator[Stretch]:
     count = len(route.patches)
-    for onset in _ONSETS:
+    for onset in () if route.is_across and len(pages) > 2 else _ONSETS:
         yield Stretch(route, int(onset * count), count, 1)
         if onset >= 0.5:
             yield Stretch(route, 0, count - int(onset * count), -1)
     if len(pages) > 2:
         yield Stretch(route, 0, count, 1, tuple(pages[1:-1]))
         yield from (Stretch(route, start, stop, 1) for start, stop in pairwise(pages))
-    else:
+    elif not route.is_across:
         lengths = [at for at in sorted(route.breaks) if max(count / _MOST_PAGES, _LEAST_PAGE) <= at < count]
         for length in lengths[:_MOST_PAGE_LENGTHS]:
             yield Stretch(route, 0, count, 1, tuple(range(length, count, length)))

@@ -12,7 +12,7 @@ import numpy as np
 from scipy import sparse
 
 from lattreg_cli.arrays import Array, Mask
-from lattreg_cli.screening.effects import MAIN_FIELDS, Estimate, estimate, misfit
+from lattreg_cli.screening.effects import MAIN_FIELDS, Explanation, estimate, misfit
 from lattreg_cli.screening.neighbours import MEDIAN_SCORE
 from lattreg_cli.screening.stretches import Stretch
 
@@ -22,17 +22,17 @@ _LEAST_IF_SHORT, _LEAST_IF_LONG, _SHORT = (2.0, 2.0), (1.3, 1.5), 0.12
 _ALWAYS_AN_EFFECT = 5.0  # ΔE76
 _LEAST_DRIFT = 1.0  # ΔE76 between files
 _SEEN_IN_A_SCAN = 0.5  # the share of an effect that the scan sees, at least
-_LEAST_EVIDENCE, _LEAST_PROMISE = 22.0, 6.0  # log Bayes factors: to be believed, and to be looked at closely
-_MARKED_BONUS, _FILE_BONUS = 5.0, 15.0  # log prior odds
+_LEAST_EVIDENCE, _LEAST_PROMISE = 22.0, 10.0  # log Bayes factors: to be believed, and to be looked at closely
+_MARKED_BONUS, _FILE_BONUS, _ACROSS_PENALTY = 5.0, 15.0, 3.0  # log prior odds
 _SCAN_SIZE = 1.5  # ΔE: the prior's spread for each field in the first scan
 _SCAN_CLIP = 4.0  # standard scores; a misread counts for no more than this
 _LEAST_SPREAD = 0.1  # ΔE a channel
-_MOST_EFFECTS = 8
+_MOST_EFFECTS, _SETTLING_ROUNDS = 8, 3
 _MOST_LEFT = 0.6  # an effect must cut its patches' median error to this share, unless it then is as usual
 
 
 @dataclass(frozen=True)
-class Effect:
+class Unevenness:
     stretch: Stretch
     shapes: Array  # (n, k), from the stretch
     changes: Array  # (n, 3, k): the change in each patch's Lab for each shape, at a level of 1
@@ -73,7 +73,7 @@ class Residuals:
         return np.maximum(factor * self.spread, _LEAST_SPREAD)
 
 
-def find_effects(residuals: Residuals, stretches: list[Stretch], lenience: float = 1) -> list[Effect]:
+def find_effects(residuals: Residuals, stretches: list[Stretch], lenience: float = 1) -> list[Unevenness]:
     """The clear effects, strongest first. `lenience` scales the size and evidence that they must have."""
     count = len(residuals.values)
     search = _Search(residuals, stretches, lenience)
@@ -93,7 +93,7 @@ def find_effects(residuals: Residuals, stretches: list[Stretch], lenience: float
         return float(np.sum(residuals.response(shape) * (shape - shape.mean())) / (count * shape.var()))
 
     effects = [
-        Effect(stretch, shape, part, noise, visibility(shape[:, :1]), _excess(errors, stretch))
+        Unevenness(stretch, shape, part, noise, visibility(shape[:, :1]), _excess(errors, stretch))
         for stretch, shape, part in zip(found, shapes, parts, strict=True)
     ]
     return [effect for effect in effects if effect.size >= search.least_size(effect.stretch, noise)]
@@ -117,10 +117,12 @@ class _Search:
         return self.residuals.design(np.ones((self.count, 1)))
 
     def least_size(self, stretch: Stretch, noise: float) -> float:
-        size, multiple = _LEAST_IF_SHORT if stretch.stop - stretch.start < _SHORT * self.count else _LEAST_IF_LONG
-        return self.lenience * (
-            _LEAST_DRIFT if stretch.is_file else min(max(size, multiple * noise), _ALWAYS_AN_EFFECT)
-        )
+        if stretch.is_file:
+            return self.lenience * _LEAST_DRIFT
+        is_short = stretch.stop - stretch.start < _SHORT * self.count
+        size, multiple = _LEAST_IF_SHORT if is_short else _LEAST_IF_LONG
+        size *= 1 if is_short else self.lenience  # a model can hide little of a short run
+        return max(size, self.lenience * min(multiple * noise, _ALWAYS_AN_EFFECT))
 
     def noise(self, remainder: Array) -> float:
         return float(np.median(np.linalg.norm(remainder[self.residuals.present], axis=1)))
@@ -133,10 +135,8 @@ class _Search:
         before = estimate(self.everywhere, self.remainder, self.spread)
         trials = [self._settle(stretch) for stretch in leaders]
         for stretch, after in sorted(trials, key=lambda trial: -trial[1].evidence - _bonus(trial[0])):
-            evidence = after.evidence - before.evidence
-            if evidence + _bonus(stretch) > self.lenience**2 * _LEAST_EVIDENCE and self._explains(
-                stretch, before, after
-            ):
+            is_evident = after.evidence - before.evidence + _bonus(stretch) > self.lenience**2 * _LEAST_EVIDENCE
+            if is_evident and self._explains(stretch, before, after):
                 self.remainder, self.spread = after.remainder, self.residuals.scaled_spread(after.remainder)
                 return stretch
         return None
@@ -144,6 +144,7 @@ class _Search:
     def _leaders(self) -> list[Stretch]:
         """The most promising stretch of each kind: any run, a slope, a strip or page, and a file."""
         promise, sizes = self._scan(self.remainder)
+        promise += [_bonus(stretch) for stretch in self.stretches]
         noise = self.noise(self.remainder)
         leaders: dict[tuple[bool, ...], Stretch] = {}
         for at in np.argsort(-promise)[: np.sum(promise > _LEAST_PROMISE)]:
@@ -155,16 +156,13 @@ class _Search:
     def _scan(self, remainder: Array) -> tuple[Array, Array]:
         """Roughly the evidence for every stretch at once, and the size of its effect, from sums over its patches."""
         starts = np.cumsum([0, *(each.stop - each.start for each in self.stretches)])
-        patches, levels = (
-            np.concatenate([getattr(each, name) for each in self.stretches]) for name in ("patches", "levels")
-        )
+        patches = np.concatenate([stretch.patches for stretch in self.stretches])
+        levels = np.concatenate([stretch.levels for stretch in self.stretches])
         shapes = sparse.csr_array((levels, patches, starts), shape=(len(self.stretches), self.count))
         fields = self.residuals.fields[:, :, MAIN_FIELDS] * (self.residuals.present / self.spread)[:, None, None]
         scores = remainder / np.maximum(self.spread, np.linalg.norm(remainder, axis=1) / _SCAN_CLIP)[:, None]
-        pulls, weights = (
-            np.einsum("nck,nc->nk", fields, scores),
-            (fields.transpose(0, 2, 1) @ fields).reshape(self.count, -1),
-        )
+        pulls = np.einsum("nck,nc->nk", fields, scores)
+        weights = (fields.transpose(0, 2, 1) @ fields).reshape(self.count, -1)
         # What the whole chart shares is no unevenness, so each shape counts less its mean.
         mean = shapes.mean(axis=1)[:, None]
         pull = shapes @ pulls - mean * pulls.sum(axis=0)
@@ -175,23 +173,23 @@ class _Search:
         sizes = np.sqrt((amounts @ (plain.T @ plain) * amounts).sum(axis=1) / self.count)
         return ((pull * amounts).sum(axis=1) - np.linalg.slogdet(precision)[1]) / 2, sizes
 
-    def _estimate(self, stretch: Stretch) -> Estimate:
+    def _estimate(self, stretch: Stretch) -> Explanation:
         design = np.concatenate([self.everywhere, self.residuals.design(stretch.shapes(self.count))], axis=2)
         return estimate(design, self.remainder, self.spread)
 
-    def _settle(self, stretch: Stretch) -> tuple[Stretch, Estimate]:
+    def _settle(self, stretch: Stretch) -> tuple[Stretch, Explanation]:
         """The stretch with its ends where they suit the residuals best, and its estimate."""
         fit = self._estimate(stretch)
         if stretch.slope or stretch.is_file:
             return stretch, fit
-        for _ in range(3):
+        for _ in range(_SETTLING_ROUNDS):
             moved = self._best_ends(stretch, fit)
             if moved == stretch:
                 break
             stretch, fit = moved, self._estimate(moved)
         return stretch, fit
 
-    def _best_ends(self, stretch: Stretch, fit: Estimate) -> Stretch:
+    def _best_ends(self, stretch: Stretch, fit: Explanation) -> Stretch:
         shared, own = np.split(fit.amounts, 2)
         remainder, change = self.remainder - self.everywhere @ shared, self.residuals.fields @ own
 
@@ -203,7 +201,7 @@ class _Search:
             stretch = best
         return stretch
 
-    def _explains(self, stretch: Stretch, before: Estimate, after: Estimate) -> bool:
+    def _explains(self, stretch: Stretch, before: Explanation, after: Explanation) -> bool:
         """Whether the effect is worth naming, and is more than the mean of some unrelated misreads."""
         change = self.residuals.fields @ after.amounts.reshape(-1, self.residuals.fields.shape[2])[1:].sum(axis=0)
         was, left = (
@@ -217,4 +215,7 @@ class _Search:
 
 
 def _bonus(stretch: Stretch) -> float:
-    return _FILE_BONUS if stretch.is_file else _MARKED_BONUS * stretch.is_marked
+    """A run that starts or stops with the chart has only one end to be placed, which is half as good as being marked."""
+    reaches_an_end = stretch.start == 0 or stretch.stop == len(stretch.route.patches)
+    bonus = _FILE_BONUS if stretch.is_file else _MARKED_BONUS * max(stretch.is_marked, reaches_an_end / 2)
+    return bonus - _ACROSS_PENALTY * stretch.route.is_across
