@@ -130,7 +130,7 @@ def make_profile(
 
 def _given_settings(settings: dict[str, Any], accept: str | Iterable[str]) -> dict[str, Any]:
     if unknown := [name for name in settings if name not in _SETTINGS]:
-        raise InputError(f"{unknown[0]!r} is no option of make_profile; see docs/python.md for the options")
+        raise InputError(f"{unknown[0]!r} is no option of make_profile; its settings are {', '.join(_SETTINGS)}")
     given = {name: value for name, value in settings.items() if value is not None}
     given |= {name: one_of(name, given[name], choices) for name, choices in CHOICES.items() if name in given}
     kinds = tuple(one_of("accept", kind, KINDS) for kind in as_list(accept))

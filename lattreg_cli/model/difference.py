@@ -16,13 +16,13 @@ from lattreg_cli.model.printer import PrinterModel
 
 INKS = ("cyan", "magenta", "yellow")  # what R, G and B hold back
 _PROBES = 400
-_LEAST_SHARE, _LEAST_PART = 0.15, 0.2  # of the whole distance, and in ΔE76: a smaller part is not worth naming
+_LEAST_SHARE, _LEAST_PART = 0.15, 0.2  # a part that explains a smaller share, or fewer ΔE76, is not named
 
 
 @dataclass(frozen=True)
 class Part:
     kind: str  # "paper", "tone" or one of INKS
-    delta_e: float  # how much of the mean distance goes when it is allowed for
+    delta_e: float  # how far it alone moves colours on average; one part may undo another
     detail: str
 
 
@@ -41,7 +41,7 @@ def difference_from(base: Base, model: PrinterModel) -> Difference:
     left = printed - at.lab
     black = model.black[0] - to_absolute(base.table[0], base.paper)[0]
     paper = f"its white is {delta_e76(model.paper, base.paper):.1f} ΔE away, and its black is {_lighter(black)}"
-    parts = [Part("paper", whole - _size(left), paper)]
+    parts = [Part("paper", _size(at.lab - base.predict(rgb)), paper)]
 
     # Each cause moves colours along two patterns: more ink in the midtones, and more ink throughout.
     more_ink = np.stack([4 * rgb * (1 - rgb), 1 - rgb], axis=2)
@@ -53,7 +53,9 @@ def difference_from(base: Base, model: PrinterModel) -> Difference:
         change, at_half = causes.pop(kind) @ amounts[kind], amounts[kind] @ [2, 1]
         strength = f"it prints about {abs(at_half):.0%} {'stronger' if at_half > 0 else 'weaker'} in the midtones"
         detail = f"a usual colour is {_lighter(change[:, 0].mean())}" if kind == "tone" else strength
-        parts.append(Part(kind, _size(left) - _size(left - change), detail))
+        if _size(left - change) > (1 - _LEAST_SHARE) * _size(left):
+            break
+        parts.append(Part(kind, _size(change), detail))
         left = left - change
     named = [part for part in parts if part.delta_e >= max(_LEAST_SHARE * whole, _LEAST_PART)]
     return Difference(whole, tuple(sorted(named, key=lambda part: -part.delta_e)))

@@ -57,7 +57,7 @@ class Advice:
         if len(names) > 1:
             verdict = f"Of the {len(names)} bases, these helped most: {', '.join(helpers or names[:1])}."
         parts = [
-            f"{_CAUSES.get(part.kind, f'The {part.kind} ink')} accounts for {part.delta_e:.1f} of that: {part.detail}."
+            f"{_CAUSES.get(part.kind, f'The {part.kind} ink')} moves colours by {part.delta_e:.1f} ΔE76: {part.detail}."
             for part in self.difference.parts
         ]
         return [

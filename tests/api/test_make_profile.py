@@ -83,7 +83,7 @@ def test_a_damaged_model_is_named(made):
 def test_a_profile_stands_alone_and_does_not_grow(lattreg, sample_profile):
     shutil.copy(sample_profile, "makers.icc")
     first = lattreg("profile", write_readings("matte.csv", 20), "--base", "makers.icc", *QUICK).stdout
-    assert "The base makers.icc helped" in first and "The paper accounts for" in first and "More patches" in first
+    assert "The base makers.icc helped" in first and "The paper moves colours" in first and "More patches" in first
     Path("makers.icc").unlink()
     stated = json.loads(lattreg("evaluate", "-p", "matte.icc", "--json").stdout)["print"]["mean"]
     again = json.loads(lattreg("profile", "matte.icc", "-o", "0.icc", "--json").stdout)

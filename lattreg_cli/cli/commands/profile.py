@@ -73,8 +73,8 @@ def _choice(name: str, text: str) -> Any:
 def command(files: tuple[Path, ...], output: Path | None, gates: Gates, as_json: bool, **options: Any) -> None:
     """Build an ICC profile from a measured chart.
 
-    Several files are joined (a reference and its readings) or pooled. A FILE may be an earlier profile, whose readings
-    and settings are then used again. A chart that was printed wrongly, or that fails a limit, gives no profile.
+    Several files are joined (a reference and its readings) or pooled; give the newest last. A FILE may be an earlier
+    profile, whose readings and settings are then used again. A chart that was printed wrongly gives no profile.
 
     \b
       lattreg profile measurements.csv -o glossy.icc
