@@ -15,7 +15,7 @@ GRAY_SMOOTHING = 5.0  # ΔE of gray error that one unit of bend in a curve's log
 GRAY_STRAIGHTNESS = 0.1  # and that one unit of the log slope itself is worth
 GRAY_SLOPE_RANGE = 2.0  # the limit on the log slope, which keeps every device value reachable across a plateau
 BLACK_TINT_FADE = 0.04  # the share of the gray ramp over which the tint of the printer's black fades
-KNEE = 0.012  # half the width, in balanced values, over which a channel eases into its limit
+KNEE = 0.015  # half the width, in balanced values, over which a channel eases into its limit
 
 # The gray axis of the Lab→RGB table.
 NEUTRAL_LIGHTNESS_WEIGHT = 4.0  # against 1 for a tint, so that a ramp keeps its steps where no true neutral exists
@@ -43,18 +43,19 @@ CLIP_STEPS = 6  # of the inversion
 GAMUT_TOLERANCE = 0.5  # ΔE: a colour this near the gamut counts as printable
 
 # The colorimetric table's fit. Weights are per node, and the samples in the gamut weigh 1 per node in all.
-SMOOTHING = 0.008  # the weight of the roughness penalty, at 33 nodes a side
-TETHER = 0.006  # the weight of an error in the values themselves, which settles them where the printer has a plateau
-OUTSIDE_WEIGHT = 0.012  # of the samples outside the gamut
+SMOOTHING = 0.006  # the weight of the roughness penalty, at 33 nodes a side
+TETHER = 0.009  # the weight of an error in the values themselves, which settles them where the printer has a plateau
+SURFACE_WEIGHT = 1.6  # a sample's weight is multiplied by this for each channel that is at its limit
+OUTSIDE_WEIGHT = 0.009  # of the samples outside the gamut
 OUTSIDE_ONSET = 4.0  # the ΔE from the gamut at which they have half that weight
 OUTSIDE_FADE = 15.0  # and at which they have lost half again: far colours need smoothness more than precision
-OUTSIDE_HUE_WEIGHT = 2.0  # of their hue error, against one of lightness or chroma
+OUTSIDE_HUE_WEIGHT = 1.7  # of their hue error, against one of lightness or chroma
 OUTSIDE_MARGIN = 0.4  # a cell is outside when all its corners are this many ΔE from the gamut
 MAX_OVERSHOOT = 0.2  # how far beyond 0-1 the nodes may start
 PLATEAU_SLOPE = 9.0  # ΔE per unit of RGB: a printer that changes this slowly in some direction is half a plateau
 PLATEAU_DISCOUNT = 0.9  # the share of their weight that samples on a plateau lose
-FLAT_SMOOTHING = 3.0  # SMOOTHING is multiplied by this for a printer with wide plateaus
-FLAT_PRINTER_FROM = 0.15  # the share of the RGB cube that is plateau, from which that factor starts to grow
+FLAT_SMOOTHING = 5.0  # SMOOTHING is multiplied by this for a printer with wide plateaus
+FLAT_PRINTER_FROM = 0.17  # the share of the RGB cube that is plateau, from which that factor starts to grow
 FLAT_PRINTER_FULL = 0.35  # and at which it is complete
 DESCENT_ROUNDS = 3  # each works out the cost's curvature again
 DESCENT_STEPS = 6  # in each round
@@ -68,8 +69,8 @@ PERCEPTUAL_BEND = 6.0  # how much further from the pivot a curve ends than it be
 PERCEPTUAL_KNEE = 0.35  # the greatest share of the printer's chroma that is given up to hold colours from beyond it
 PERCEPTUAL_FILL = 1.03  # of the printer's blurred boundary; over 1, it reaches the cusps and is clipped elsewhere
 SATURATION_BEND = 3.0  # these three mean the same for the saturation intent
-SATURATION_KNEE = 0.08
-SATURATION_FILL = 1.15
+SATURATION_KNEE = 0.14
+SATURATION_FILL = 1.08
 SATURATION_BOOST = 1.2  # the gain in chroma before the squeeze
 BOOST_ONSET = 20.0  # the chroma at which that gain is full; it fades out towards gray
 EDGE_BLUR = 0.7  # in nodes: of the finished table outside the gamut, where it runs along the gamut's surface

@@ -158,6 +158,7 @@ def _in_gamut(model: PrinterModel, gray: GrayBalance, lattice: Lattice) -> tuple
     lab, slopes = DeviceTable(model.table).at(channel_first(gray.to_device(balanced)))
     flatness = _flatness(slopes)
     weights = lattice.size / len(balanced) * (1 - tuning.PLATEAU_DISCOUNT * flatness)
+    weights *= tuning.SURFACE_WEIGHT ** ((balanced == 0) | (balanced == 1)).sum(axis=1)
     samples = Samples(lattice.weights(lab.T), lab.T, balanced, weights)
     return Misfit(samples, model.table, gray, tuning.TETHER), float(flatness.mean())
 
