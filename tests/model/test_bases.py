@@ -54,10 +54,12 @@ def test_the_slopes_of_lab():
     assert lab_slopes(xyz) == pytest.approx(np.stack(rises, axis=-1) / 2e-7, rel=1e-5)
 
 
-def test_twenty_patches_and_a_base_beat_sixty_alone():
+def test_twenty_patches_take_a_base_to_a_new_paper():
     model = fitted(MATTE.lab, 20, BASE)
     assert delta_e76(BASE.predict(PROBES), MATTE.lab(PROBES)).mean() > 3
-    assert error(model, MATTE.lab) < min(0.6, error(fitted(MATTE.lab, 60), MATTE.lab)) and model.base_weights[0] > 0.9
+    assert (
+        error(model, MATTE.lab) < min(0.6, error(fitted(MATTE.lab, 20), MATTE.lab) / 2) and model.base_weights[0] > 0.9
+    )
 
 
 @pytest.mark.parametrize("count", [60, 400])
