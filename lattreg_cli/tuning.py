@@ -178,7 +178,6 @@ HELPFUL_TRUST = 0.4  # a base that is trusted less than this is said not to have
 
 # What is said of a small chart's error.
 HELD_OUT_SCALING = 0.6  # the share of the way, in logarithms, from a held-out patch's spread to a usual colour's
-HELD_OUT_MOST_SCALE = 1.25
 AMPLE_CHART = 1000  # patches; more than this never pay
 WORTHWHILE_SHARE = 0.65  # of what 400 more patches would gain, that the advised number must gain
 WORTHWHILE_GAIN = 0.15  # ΔE76: a smaller gain does not pay

@@ -4,15 +4,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from lattreg_cli import tuning
 from lattreg_cli.arrays import Array
 from lattreg_cli.color import delta_e76, lab_to_xyz, to_relative, xyz_to_lab
+from lattreg_cli.cube import quasi_random_rgb
 from lattreg_cli.model.base import Base
 from lattreg_cli.model.estimate import Estimate, Observations
 from lattreg_cli.model.guide import Guide
 from lattreg_cli.model.guided import Departure
 from lattreg_cli.regression.components import EffectsPosterior
+
+_PROBES = 4000  # colours that stand for all
 
 
 def on_new_paper(base: Base, observations: Observations) -> Array:
@@ -89,9 +93,8 @@ def _spread_rows(rgb: Array, most: int) -> np.ndarray:
 
 def trust_in(based: Estimate, alone: Estimate, observations: Observations) -> float:
     """The share of `based` in a blend of the two, from how well each predicts every reading from the others."""
-    # A patch that is hard to predict in any case, such as a corner, counts for less.
-    with_base, without = (
-        (delta_e76(each.held_out, observations.lab) / based.held_out_spread).sum() for each in (based, alone)
-    )
+    # Each patch counts for the share of the cube that it is nearest to, so neither corners nor clusters decide.
+    shares = np.bincount(KDTree(observations.rgb).query(quasi_random_rgb(_PROBES))[1], minlength=len(observations))
+    with_base, without = (shares @ delta_e76(each.held_out, observations.lab) for each in (based, alone))
     optimism = 1 + tuning.PLAIN_OPTIMISM / len(observations)
     return float(1 / (1 + (with_base / max(optimism * without, 1e-9)) ** tuning.TRUST_SHARPNESS))

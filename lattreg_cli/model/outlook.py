@@ -17,14 +17,15 @@ def typical_held_out(model: PrinterModel, lab: Array) -> Array:
     """The held-out predictions of the readings `lab`, with each error scaled to stand for that of a usual colour.
 
     A small chart is mostly corners and edges. Each of those, when left out, is far harder to predict than the colours
-    between the patches are. The scaling goes only part of the way, since the parameters have seen every reading.
+    between the patches are. Their errors shrink only part of the way, since the parameters have seen every reading.
+    The errors of patches that crowd together grow in full.
     """
     if len(lab) > tuning.SMALL_CHART:
         return model.held_out
     unknown, probes = model.uncertainty(), quasi_random_rgb(_PROBES)
     usual = np.mean(unknown.variance(probes) + unknown.noise(probes))
-    scale = (usual / unknown.held_out_variance()) ** (tuning.HELD_OUT_SCALING / 2)
-    return lab + np.minimum(scale, tuning.HELD_OUT_MOST_SCALE)[:, None] * (model.held_out - lab)
+    scale = np.sqrt(usual / unknown.held_out_variance())
+    return lab + np.maximum(scale, scale**tuning.HELD_OUT_SCALING)[:, None] * (model.held_out - lab)
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from lattreg_cli.model.outlook import MorePatches, more_patches
 from lattreg_cli.model.printer import PrinterModel
 
 _LEAST_WEIGHT = 0.1  # a base with less is not named among those that helped
+_BLACK = 0.05  # RGB up to this prints as dark as black does
 _CAUSES = {"paper": "The paper", "tone": "The tone curve"}
 
 
@@ -20,6 +21,7 @@ class Advice:
     bases: tuple[tuple[str, float], ...]  # each one's name and weight, the heaviest first
     difference: Difference | None  # from the first of them
     more: MorePatches | None  # for a small chart, or one with a base
+    has_black: bool
 
     @classmethod
     def of(cls, model: PrinterModel, bases: Sequence[Base], error: float) -> "Advice":
@@ -29,6 +31,7 @@ class Advice:
             tuple((base.name, weight) for base, weight in ranked),
             difference_from(ranked[0][0], model) if ranked else None,
             more_patches(model, error) if bases or len(model.rgb) <= tuning.SMALL_CHART else None,
+            bool(model.rgb.max(axis=1).min() <= _BLACK),
         )
 
     @property
@@ -42,7 +45,8 @@ class Advice:
 
     def remarks(self) -> tuple[str, ...]:
         """Whole sentences. They name no folder, since the profile stores them."""
-        return (*self._on_bases(), *self._on_patches())
+        black = [] if self.has_black else ["The chart has no black patch, so the deepest shadows are only an estimate."]
+        return (*self._on_bases(), *black, *self._on_patches())
 
     def _on_bases(self) -> list[str]:
         if self.difference is None:

@@ -61,6 +61,12 @@ def test_bad_arguments_raise_input_error(lattreg, arguments, options, words):
         make_profile(*arguments, **options)
 
 
+def test_a_base_does_not_excuse_a_chart_of_light_colours_only(sample_profile):
+    rgb = 0.6 + 0.4 * chart(40)
+    with pytest.raises(InputError, match="no patch near black"):
+        make_profile(rgb, MATTE.measure(rgb), base=sample_profile)
+
+
 def test_a_failed_limit_raises_and_writes_nothing(lattreg):
     with pytest.raises(CheckFailed, match="max-mean") as failed:
         make_profile((chart(60), MATTE.measure(chart(60))), output="out.icc", max_mean=0.01, grid=17)

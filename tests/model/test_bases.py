@@ -69,6 +69,12 @@ def test_an_unlike_base_does_no_harm(count):
     assert model.base_weights[0] < tuning.HELPFUL_TRUST
 
 
+def test_a_chart_of_grays_leaves_the_other_colours_to_the_base():
+    rgb = np.vstack([chart(8), np.linspace([0.1] * 3, [0.9] * 3, 50)])
+    model = fit_printer_model(rgb, measured(GLOSSY.lab, rgb), [BASE])
+    assert error(model, GLOSSY.lab) < 0.2
+
+
 def test_the_helpful_base_is_found_among_several():
     model = fitted(MATTE.lab, 30, UNLIKE, BASE, replace(UNLIKE, name="again"))
     assert model.base.name == "glossy" and model.base_weights == pytest.approx([0, 1, 0], abs=0.1)
