@@ -19,7 +19,7 @@ from lattreg_cli.transform.embedded import embedded_profile
 from lattreg_cli.transform.spaces import built_in, described
 
 _NAME_IT = "name its profile with --source"
-_EXACT_BLOCK_PIXELS = 4 * BLOCK_PIXELS  # each call of LittleCMS takes 2 ms before it converts anything
+_EXACT_BLOCK_PIXELS = 2 * BLOCK_PIXELS  # each call of LittleCMS takes 2 ms before it converts anything
 
 
 @dataclass(frozen=True)

@@ -110,11 +110,13 @@ def _check_others(file: BinaryIO, index: bytes, base: int) -> list[str]:
 def _blocks(file: BinaryIO, head: Segments, scan: int, shape: tuple[int, ...]) -> Iterator[Loader]:
     """Rows are handed on while later ones are still being decoded: a decoded pixel's spare byte turns from 0 to 255."""
     height, width, channels = shape
-    file.seek(scan)
     # libjpeg reports only its first complaint, so it is shown no metadata. A file that lacks only its end is whole.
     adobe = [(marker, data) for marker, data in head if marker == _APP14 and data.startswith(b"Adobe")]
     needed = adobe + [(marker, data) for marker, data in head if marker < _APP0 or data.startswith(_JFIF + b"\1")]
-    data = b"".join([_joined(needed), file.read(), _END if _BASELINE in dict(head) else b""])
+    start, size = _joined(needed), file.seek(0, io.SEEK_END) - file.seek(scan)
+    data = np.empty(len(start) + size + len(_END), np.uint8).data  # read in place, since a copy takes 5% of the time
+    data[: len(start)], data[-len(_END) :] = start, _END if _BASELINE in dict(head) else bytes(2)
+    file.readinto(data[len(start) : -len(_END)])  # type: ignore[attr-defined]
     pixels = np.zeros((height, width, 4), np.uint8)
     decoding = in_background(partial(_decode, data, pixels, channels))
     for rows, _ in regions(height, width, block_shape(width)):
@@ -127,7 +129,7 @@ def _blocks(file: BinaryIO, head: Segments, scan: int, shape: tuple[int, ...]) -
         yield pixels[rows].__invert__ if channels == 4 and adobe else pixels[rows, :, :channels].view
 
 
-def _decode(data: bytes, pixels: Pixels, channels: int) -> None:
+def _decode(data: memoryview, pixels: Pixels, channels: int) -> None:
     if not check_jpeg(data, colorspace="CMYK" if channels == 4 else "RGBX", buffer=pixels):
         from PIL.JpegImagePlugin import JpegImageFile  # Image.open would impose Pillow's own, lower size limit
 
@@ -135,14 +137,14 @@ def _decode(data: bytes, pixels: Pixels, channels: int) -> None:
         pixels[..., :channels] = ~whole if channels == 4 else whole  # Pillow inverts all CMYK
 
 
-def check_jpeg(data: bytes, **options: object) -> bool:
+def check_jpeg(data: bytes | memoryview, **options: object) -> bool:
     """Decodes, and says whether libjpeg had no complaint. Raises ValueError if part of the picture is lost."""
     try:
         simplejpeg.decode_jpeg(data, strict=True, **options)
     except (ValueError, KeyError) as error:
         # Bytes left over are padding, unless they are as varied as coded pixels: then the decoder lost its way.
         spare = re.search(r"(\d+) extraneous bytes", str(error))
-        is_padding = spare and len(set(data.partition(_END)[0][-int(spare[1]) :])) <= _MOST_PADDING_VALUES
+        is_padding = spare and len(set(bytes(data).partition(_END)[0][-int(spare[1]) :])) <= _MOST_PADDING_VALUES
         if str(error).startswith(("Corrupt JPEG data", "Premature end")) and not is_padding:
             raise ValueError(str(error)) from error
         return False

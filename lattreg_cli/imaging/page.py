@@ -17,7 +17,7 @@ from lattreg_cli.transform.pixels import full_scale as full_scale
 
 Loader = Callable[[], Pixels]  # any thread may call it
 
-BLOCK_PIXELS = 2**17  # a block and its conversion stay near the size of a core's cache
+BLOCK_PIXELS = 2**18  # smaller blocks keep the threads waiting for Python, and larger ones outgrow the caches
 MAX_SIDE = 1_000_000
 MAX_PIXELS = 10**10
 MAX_UNSTREAMED_PIXELS = 10**9

@@ -60,7 +60,7 @@ class Segments:
 
         is_bytewise = not self.tile and page.bitspersample == 8 * self.dtype.itemsize and page.fillorder == 1
         self._is_raw = is_bytewise and page.compression == COMPRESSION.NONE and page.predictor == 1
-        self._is_tall = not self.tile and self._rows * self._width > 16 * BLOCK_PIXELS
+        self._is_tall = not self.tile and self._rows * self._width > 8 * BLOCK_PIXELS
         self._can_stream = is_bytewise and page.compression in STREAM_DECODERS
         self.block_shape = block_shape(self._width, self.tile, 1 if self._is_raw or self._is_tall else self._rows)
         self._check()
