@@ -131,12 +131,16 @@ def unstreamed_page(
     return Page(height, width, np.dtype(dtype), space, extras, size, blocks, profile or None, notes=tuple(notes))
 
 
-def block_shape(width: int, tile: tuple[int, int] | None = None, strip_rows: int = 1) -> tuple[int, int]:
-    """Whole tiles side by side, or whole strips, to about BLOCK_PIXELS."""
+def block_shape(
+    width: int, tile: tuple[int, int] | None = None, strip_rows: int = 1, itemsize: int = 1
+) -> tuple[int, int]:
+    """Whole tiles side by side, or whole strips, to about BLOCK_PIXELS, or fewer where samples take several bytes."""
     if tile:
         return tile[0], tile[1] * max(1, BLOCK_PIXELS // (tile[0] * tile[1]))
-    strips = max(1, BLOCK_PIXELS // (width * strip_rows))
-    return strip_rows * (strips // 16 * 16 or strips), width  # a JPEG is written 16 rows at a time
+    strips = max(1, BLOCK_PIXELS // (width * strip_rows * itemsize))
+    return strip_rows * (
+        strips - strips % 16 if strips > 16 and itemsize == 1 else strips
+    ), width  # a JPEG is written 16 rows at a time
 
 
 def regions(height: int, width: int, shape: tuple[int, int]) -> Iterator[tuple[slice, slice]]:
@@ -149,8 +153,6 @@ def regions(height: int, width: int, shape: tuple[int, int]) -> Iterator[tuple[s
 def blocks_of(decode: Loader, shape: Sequence[int], tile: tuple[int, int] | None = None) -> Iterator[Loader]:
     """The blocks of a picture that can only be had whole, and whose header promised that shape."""
     pixels = np.atleast_3d(decode())
-    if pixels.ndim > 3:
-        raise InputError(f"is animated; {ONE_PICTURE}")
     if pixels.shape != tuple(shape):
         raise ValueError("its pixels do not fit its header")
     for region in regions(shape[0], shape[1], block_shape(shape[1], tile)):

@@ -1,6 +1,7 @@
 """HEIC, AVIF, WebP and JPEG XL, which phones and the web produce. Libraries read them whole."""
 
 import io
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -21,6 +22,8 @@ from lattreg_cli.transform.code_points import code_point_profile
 from lattreg_cli.transform.pixels import rescale
 from lattreg_cli.transform.spaces import PROPHOTO_CHROMATICITIES, matrix_profile
 
+_SIDE_BITS = (9, 13, 18, 30)
+
 
 def read_pages(file: BinaryIO) -> list[Page]:
     file.seek(0)
@@ -32,16 +35,19 @@ def _page(size: tuple[int, int], channels: int, bits: int, frames: int, decode: 
     """`decode` gives samples of `bits` bits. `info` holds the profile and the metadata, under Pillow's names."""
     if frames > 1:
         raise InputError(f"is animated, or holds several pictures; {ONE_PICTURE}")
-    shape, dtype = (size[1], size[0], channels), "u1" if bits <= 8 else "u2" if bits <= 16 else "f4"
+    shape = size[1], size[0], channels
 
     def decoded() -> Pixels:
-        if (pixels := decode()).shape[2:] == (2,) and channels == 4:  # libheif calls gray with alpha RGBA
-            return pixels[..., [0, 0, 0, 1]]
-        return rescale(pixels, dtype) if pixels.dtype.kind == "f" else pixels
+        pixels = decode()  # libheif calls gray with alpha RGBA, and libavif does not
+        return pixels[..., [0, 0, 0, 1]] if pixels.shape[2:] == (2,) and channels == 4 else pixels
 
     blocks, space = partial(blocks_of, decoded, shape), "GRAY" if channels < 3 else "RGB "
-    page = unstreamed_page(shape, dtype, space, blocks, info.get("icc_profile")).stretched(bits)
+    page = unstreamed_page(shape, _dtype(bits), space, blocks, info.get("icc_profile")).stretched(bits)
     return metadata.with_blocks(page, info.get("exif") or b"", info.get("xmp") or b"")
+
+
+def _dtype(bits: int) -> np.dtype[Any]:
+    return np.dtype("u1" if bits <= 8 else "u2" if bits <= 16 else "f4")
 
 
 def _webp(data: bytes) -> Page:
@@ -71,18 +77,32 @@ def _jpeg_xl(data: bytes) -> Page:
     found = pyjpegxl.probe(data)
     exif = found.exif and found.exif[4 + int.from_bytes(found.exif[:4]) :]  # the box starts with an offset
     info = {"icc_profile": found.icc, "exif": exif, "xmp": found.xmp}
-    channels, bits, mixing = found.num_color_channels + found.has_alpha, found.bits_per_sample, None
+    channels, bits = found.num_color_channels + found.has_alpha, found.bits_per_sample
+    mixing = np.eye(channels, dtype=np.float32)
     if "_Lin".encode("utf-16-be") in (found.icc or b"")[:1000]:
-        # A lossy file with a profile decodes to linear sRGB. Only floats hold its wider colours, as negative values.
-        mixing, bits = np.eye(channels, dtype=np.float32), 16
+        # A lossy file with a profile decodes to linear sRGB, in which its wider colours are negative.
+        bits, wide = max(bits, 16), matrix_profile("Linear ProPhoto RGB", PROPHOTO_CHROMATICITIES, 1.0)
         if channels >= 3:
-            wide = matrix_profile("Linear ProPhoto RGB", PROPHOTO_CHROMATICITIES, 1.0)
             mixing[:3, :3], info["icc_profile"] = convert(np.eye(3), parse_profile(found.icc or b""), wide), wide.data
 
     def decode() -> Pixels:
-        pixels = imagecodecs.jpegxl_decode(data, numthreads=CORES)  # unlike pyjpegxl, this shows an animation
-        return (
-            pixels if mixing is None or pixels.ndim > 3 else pyjpegxl.decode_to_numpy(data, dtype="float32")[1] @ mixing
-        )
+        return pyjpegxl.decode_to_numpy(data, dtype="float32")[1]  # libjxl clips and dithers whole numbers
 
-    return metadata.upright(_page((found.width, found.height), channels, bits, 1, decode, info))
+    page = _page((found.width, found.height), channels, 32, 1 + _is_animated(data), decode, info)
+    return metadata.upright(page.map(lambda block: rescale(block @ mixing, _dtype(bits)), dtype=_dtype(bits)))
+
+
+def _is_animated(data: bytes) -> bool:
+    """From the first bits of a JPEG XL's codestream (ISO/IEC 18181-1), since pyjpegxl gives only one frame."""
+    bits = int.from_bytes(re.findall(rb"(?:^|jxlc|jxlp....)\xff\x0a(.{,16})", data, re.DOTALL)[0], "little")
+
+    def take(count: int) -> int:
+        nonlocal bits
+        bits, value = divmod(bits, 2**count)
+        return value
+
+    is_small = take(1)
+    take(5 if is_small else _SIDE_BITS[take(2)])  # the height
+    if not take(3):  # no usual ratio gives the width
+        take(5 if is_small else _SIDE_BITS[take(2)])
+    return not take(1) and take(1) == 1 and take(6) >> 3 == 0b100  # not all default, has extra fields, has animation

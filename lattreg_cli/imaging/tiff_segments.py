@@ -62,7 +62,8 @@ class Segments:
         self._is_raw = is_bytewise and page.compression == COMPRESSION.NONE and page.predictor == 1
         self._is_tall = not self.tile and self._rows * self._width > 8 * BLOCK_PIXELS
         self._can_stream = is_bytewise and page.compression in STREAM_DECODERS
-        self.block_shape = block_shape(self._width, self.tile, 1 if self._is_raw or self._is_tall else self._rows)
+        unit = 1 if self._is_raw or self._is_tall else self._rows
+        self.block_shape = block_shape(self._width, self.tile, unit, self.dtype.itemsize)
         self._check()
 
     def _check(self) -> None:

@@ -252,7 +252,17 @@ def test_jpeg_xl_depths(apply, dtype, bits):
     data = imagecodecs.jpegxl_encode(levels, lossless=True, bitspersample=bits, effort=1)
     values = levels / 1023 if bits == 10 else unit(levels)
     assert_converted(apply(data)[0], values, SRGB if bits == 8 else LINEAR)  # as this encoder tags them
-    assert "animated" in apply(imagecodecs.jpegxl_encode(np.stack([PIXELS] * 2), effort=1), code=1)[1]
+
+
+@pytest.mark.parametrize("shape", [(37, 53), (32, 32), (24, 40), (600, 9)])
+@pytest.mark.parametrize("boxed", [False, True])
+def test_only_an_animated_jpeg_xl_is_refused(apply, shape, boxed):
+    pytest.importorskip("pyjpegxl")
+    frame = noise("uint8", shape=shape)
+    assert apply(imagecodecs.jpegxl_encode(frame, effort=1, usecontainer=boxed))[0].shape == frame.shape
+    assert (
+        "animated" in apply(imagecodecs.jpegxl_encode(np.stack([frame] * 2), effort=1, usecontainer=boxed), code=1)[1]
+    )
 
 
 def test_a_lossy_jpeg_xl_keeps_colours_beyond_srgb(apply):
