@@ -60,9 +60,7 @@ class Ruling:
     @property
     def correction(self) -> Array:
         """(n, 3), to be taken from the readings. Where neither part is clearly right, it leaves their average."""
-        return self.effect.relative_to(
-            self.effect.shapes.mean(axis=0) if self.right_level is None else self.right_level
-        )
+        return self.effect.relative_to(self.right_level)
 
     def observation(self, patches: Patches) -> Finding:
         """The finding for a print that is left as it is."""

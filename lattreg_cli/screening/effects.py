@@ -14,9 +14,11 @@ Printer = Callable[[Array], Array]  # from (n, 3) RGB to absolute Lab
 INKS = ("cyan", "magenta", "yellow")
 _STRENGTHS = (0.85, 0.5, 0.0)  # of an ink; any other strength is nearly a blend of these
 _DOT_GAIN = 0.05  # added to half an ink
-_STRAY_LIGHT, _DIMMING = 0.005, 0.95  # as shares of the light: what a lifted instrument gains and keeps
+# As shares of the light: what a lifted instrument keeps, and what it lets in from the room.
+_LIFTS = ((1.0, 0.005), (0.95, 0.0), (1.0, 0.04), (0.5, 0.0), (0.5, 0.03))
 _PER_INK = len(_STRENGTHS) + 1
-MAIN_FIELDS = np.r_[0 : 3 * _PER_INK : _PER_INK, 3 * _PER_INK : 3 * _PER_INK + 7]  # enough to notice any effect by
+# Enough to notice any effect by: the first field of each ink, the six tints, and stray light.
+MAIN_FIELDS = np.r_[0 : 3 * _PER_INK : _PER_INK, 3 * _PER_INK : 3 * _PER_INK + 7]
 _ONE_INK = 0.8  # the share of an effect's square that one ink must explain, to be named as its cause
 _FIRST_SIZE, _LEAST_SIZE = 3.0, 0.15  # ΔE: the prior's spread for each field, at first and at the least
 _ROUNDS = 8
@@ -36,7 +38,7 @@ def colour_fields(rgb: Array, printer: Printer) -> Array:
         fields.append(printer(rgb - 4 * _DOT_GAIN * rgb * (1 - rgb) * np.eye(3)[ink]) - lab)
     fields += [shape * axis for shape in (np.ones((len(rgb), 1)), 1 - lab[:, :1] / 100) for axis in np.eye(3)]
     xyz = lab_to_xyz(lab)
-    fields += [xyz_to_lab(xyz + _STRAY_LIGHT * D50) - lab, xyz_to_lab(_DIMMING * xyz) - lab, lab * [0, 1, 1]]
+    fields += [*(xyz_to_lab(kept * xyz + stray * D50) - lab for kept, stray in _LIFTS), lab * [0, 1, 1]]
     stacked = np.stack(fields, axis=2)
     return stacked / np.sqrt((stacked**2).sum(axis=1).mean(axis=0) + 1e-6)
 

@@ -12,7 +12,7 @@ from lattreg_cli.screening.slips import Route
 
 SHORTEST_STRETCH = 6  # patches; fewer are left to the search for single misreads
 _GROWTH, _OVERLAPS = 1.6, 3  # runs are tried in lengths that grow by this factor, with so many over each patch
-_ONSETS = (0.0, 0.25, 0.5, 0.75)  # shares of the chart that a slope may leave level
+_ONSETS = (0.5, 0.75)  # shares of the chart that a slope may leave level; it can bend to match a smaller one
 _MOST_PAGES, _MOST_PAGE_LENGTHS = 6, 60  # where pages are not marked, how many there may be, and lengths to try
 _LEAST_PAGE = 100  # patches
 
@@ -24,7 +24,7 @@ class Stretch:
     stop: int
     slope: int = 0  # 0 if the effect is even, 1 if it grows from the start, -1 if it dies away towards the stop
     restarts: tuple[int, ...] = ()  # where a slope begins again, on a new page
-    is_marked: bool = False  # it is a strip, page or file, and so likelier than any other run
+    is_marked: bool = False  # it spans whole strips, pages or files, and so is likelier than another
     is_file: bool = False
 
     @property
@@ -45,10 +45,10 @@ class Stretch:
         return [own] if inside else [run for run in (before, after) if len(run)]
 
     def shapes(self, count: int) -> Array:
-        """(count, k) levels over the whole chart. A slope has its square as well, so that it may bend."""
+        """(count, k) levels over the whole chart. A slope has an arch as well, so that it may bend."""
         levels = np.zeros((count, 1))
         levels[self.patches, 0] = self.levels
-        return levels ** np.arange(1, 3 if self.slope else 2)
+        return np.hstack([levels, levels * (1 - levels)]) if self.slope else levels
 
     def variations(self) -> Iterator["Stretch"]:
         """The same run with one of its ends elsewhere."""
@@ -102,12 +102,12 @@ def _runs(route: Route) -> Iterator[Stretch]:
 
 def _slopes(route: Route, pages: list[int]) -> Iterator[Stretch]:
     count = len(route.patches)
-    for onset in () if route.is_across and len(pages) > 2 else _ONSETS:
-        yield Stretch(route, int(onset * count), count, 1)
-        if onset >= 0.5:
-            yield Stretch(route, 0, count - int(onset * count), -1)
+    if not route.is_across or len(pages) == 2:
+        yield Stretch(route, 0, count, 1, is_marked=True)
+        for level in (int(onset * count) for onset in _ONSETS):
+            yield from (Stretch(route, level, count, 1), Stretch(route, 0, count - level, -1))
     if len(pages) > 2:
-        yield Stretch(route, 0, count, 1, tuple(pages[1:-1]))
+        yield Stretch(route, 0, count, 1, tuple(pages[1:-1]), is_marked=True)
         yield from (Stretch(route, start, stop, 1) for start, stop in pairwise(pages))
     elif not route.is_across:
         lengths = [at for at in sorted(route.breaks) if max(count / _MOST_PAGES, _LEAST_PAGE) <= at < count]

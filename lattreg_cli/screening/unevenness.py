@@ -16,16 +16,17 @@ from lattreg_cli.screening.effects import MAIN_FIELDS, Explanation, estimate, mi
 from lattreg_cli.screening.neighbours import MEDIAN_SCORE
 from lattreg_cli.screening.stretches import Stretch
 
-# An effect counts past a mean ΔE76, and past a multiple of the patches' median error. Sound prints reach 1.7 and 1.6
-# times over a strip or two, and 0.9 and 1.3 times over more than this share of the chart.
-_LEAST_IF_SHORT, _LEAST_IF_LONG, _SHORT = (2.0, 2.0), (1.3, 1.5), 0.12
-_ALWAYS_AN_EFFECT = 5.0  # ΔE76
+# An effect counts past a mean ΔE76, and past a multiple of the patches' median error. Sound prints reach 1.7 ΔE76 over
+# a strip or two and 0.9 over more. Lasers reach 1.6 times their error over a run, and 2.1 times at the top of a slope.
+_LEAST_IF_SHORT, _LEAST_IF_LONG, _LEAST_IF_SLOPING = (2.0, 2.2), (1.3, 1.8), (1.3, 2.5)
+_SHORT = 0.12  # as a share of the chart
+_ALWAYS_AN_EFFECT = 4.0  # ΔE76
 _LEAST_DRIFT = 1.0  # ΔE76 between files
 _SEEN_IN_A_SCAN = 0.5  # the share of an effect that the scan sees, at least
 _LEAST_EVIDENCE, _LEAST_PROMISE = 22.0, 10.0  # log Bayes factors: to be believed, and to be looked at closely
 _MARKED_BONUS, _FILE_BONUS, _ACROSS_PENALTY = 5.0, 15.0, 3.0  # log prior odds
 _SCAN_SIZE = 1.5  # ΔE: the prior's spread for each field in the first scan
-_SCAN_CLIP = 4.0  # standard scores; a misread counts for no more than this
+_SCAN_CLIP = 4.0  # a misread counts for no more than this in ΔE76, or in standard deviations if that is more
 _LEAST_SPREAD = 0.1  # ΔE a channel
 _MOST_EFFECTS, _SETTLING_ROUNDS = 8, 3
 _MOST_LEFT = 0.6  # an effect must cut its patches' median error to this share, unless it then is as usual
@@ -43,15 +44,16 @@ class Unevenness:
     @property
     def full(self) -> Array:
         """(n, 3): the change that each patch would have where the effect is strongest."""
-        return self.changes.sum(axis=2)
+        return self.changes[:, :, 0]
 
     @property
     def size(self) -> float:
         return float(np.linalg.norm(self.full[self.stretch.patches], axis=1).mean())
 
-    def relative_to(self, levels: Array | float) -> Array:
-        """(n, 3): each patch's change, counted from the given levels of the shapes."""
-        return np.einsum("nck,nk->nc", self.changes, self.shapes - levels)
+    def relative_to(self, level: float | None) -> Array:
+        """(n, 3): each patch's change, counted from that at level 0 or 1, or else from the chart's average."""
+        origin = self.shapes.mean(axis=0) if level is None else level * np.eye(self.shapes.shape[1])[0]
+        return np.einsum("nck,nk->nc", self.changes, self.shapes - origin)
 
 
 @dataclass(frozen=True)
@@ -120,7 +122,7 @@ class _Search:
         if stretch.is_file:
             return self.lenience * _LEAST_DRIFT
         is_short = stretch.stop - stretch.start < _SHORT * self.count
-        size, multiple = _LEAST_IF_SHORT if is_short else _LEAST_IF_LONG
+        size, multiple = _LEAST_IF_SHORT if is_short else _LEAST_IF_SLOPING if stretch.slope else _LEAST_IF_LONG
         size *= 1 if is_short else self.lenience  # a model can hide little of a short run
         return max(size, self.lenience * min(multiple * noise, _ALWAYS_AN_EFFECT))
 
@@ -160,7 +162,9 @@ class _Search:
         levels = np.concatenate([stretch.levels for stretch in self.stretches])
         shapes = sparse.csr_array((levels, patches, starts), shape=(len(self.stretches), self.count))
         fields = self.residuals.fields[:, :, MAIN_FIELDS] * (self.residuals.present / self.spread)[:, None, None]
-        scores = remainder / np.maximum(self.spread, np.linalg.norm(remainder, axis=1) / _SCAN_CLIP)[:, None]
+        errors = np.linalg.norm(remainder, axis=1)
+        clipped = 1 / np.maximum(1, errors / (_SCAN_CLIP * np.maximum(self.spread, 1)))
+        scores = remainder * (clipped / self.spread)[:, None]
         pulls = np.einsum("nck,nc->nk", fields, scores)
         weights = (fields.transpose(0, 2, 1) @ fields).reshape(self.count, -1)
         # What the whole chart shares is no unevenness, so each shape counts less its mean.
@@ -203,7 +207,7 @@ class _Search:
 
     def _explains(self, stretch: Stretch, before: Explanation, after: Explanation) -> bool:
         """Whether the effect is worth naming, and is more than the mean of some unrelated misreads."""
-        change = self.residuals.fields @ after.amounts.reshape(-1, self.residuals.fields.shape[2])[1:].sum(axis=0)
+        change = self.residuals.fields @ after.amounts.reshape(-1, self.residuals.fields.shape[2])[1]
         was, left = (
             np.median((np.linalg.norm(fit.remainder, axis=1) / self.spread)[stretch.patches]) for fit in (before, after)
         )
@@ -215,7 +219,7 @@ class _Search:
 
 
 def _bonus(stretch: Stretch) -> float:
-    """A run that starts or stops with the chart has only one end to be placed, which is half as good as being marked."""
+    """The log prior odds. A run that starts or stops with the chart has only one end that must be found."""
     reaches_an_end = stretch.start == 0 or stretch.stop == len(stretch.route.patches)
     bonus = _FILE_BONUS if stretch.is_file else _MARKED_BONUS * max(stretch.is_marked, reaches_an_end / 2)
     return bonus - _ACROSS_PENALTY * stretch.route.is_across
