@@ -36,14 +36,18 @@ class Recipe(NamedTuple):
 
 
 RECIPES = {
-    "profiling": Recipe("Profiling chart", 2, 0, 0.75, 0.6, 0.07, (COUNTS["profiling"].fewest, 0.5)),
-    "base": Recipe("Chart with a base", 1, 100, 0, 0.7, 0.02, (12, 0.35)),
-    "refine": Recipe("Second chart", 0, inf, 0, 0.3, 0, (6, 0)),
+    "profiling": Recipe(
+        "Profiling chart", repeats=2, corners_from=0, grays=0.75, neutrals=0.6, doubt=0.07, unfocused=(64, 0.5)
+    ),
+    "base": Recipe(
+        "Chart with a base", repeats=1, corners_from=100, grays=0, neutrals=0.7, doubt=0.02, unfocused=(12, 0.35)
+    ),
+    "refine": Recipe("Second chart", repeats=0, corners_from=inf, grays=0, neutrals=0.3, doubt=0, unfocused=(6, 0)),
 }
 _PATCHES_A_REPEAT = 30  # a smaller chart cannot spare one
 _FOCUS_WHITES = 0.12  # the share of a gray focus that is bare paper, which every neutral is judged against
 _LEAST_REACH = 0.02  # in RGB, round a picture's colours
-_FEWEST_COLOURS = COUNTS["base"].fewest  # `profile` needs this many different ones, so repeats come on top of them
+_FEWEST_COLOURS = COUNTS["base"].fewest  # every chart has this many different ones, and repeats come on top
 _GOLDEN_ANGLE = np.pi * (3 - sqrt(5))
 _WHITE, _BLACK = _ENDS = np.array([[1.0, 1, 1], [0, 0, 0]])
 
