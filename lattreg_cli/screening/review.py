@@ -67,6 +67,9 @@ def review(rgb: Array, lab: Array, present: Mask, fit: Fit, bases: Sequence[Base
     start, small = fit, is_small(rgb)
     leans_on_base = small and sum(fit.model.base_weights) > _LEANING
     least_error, limit = _limits(rgb, lab, present & fit.trusted, leans_on_base)
+    white = rgb.min(axis=1) >= WHITE_FLOOR
+    for base in bases:  # a profile for the same paper is as good as a second reading of it
+        limit[white & (delta_e76(lab, base.paper) < _CONFIRMING)] = np.inf
 
     def excess(fit: Fit) -> Array:
         error = delta_e76(lab, fit.expected)
@@ -77,7 +80,7 @@ def review(rgb: Array, lab: Array, present: Mask, fit: Fit, bases: Sequence[Base
         return max(1, _USUAL_SCORE / float(np.median((delta_e76(lab, fit.expected) / fit.spread)[fit.trusted])))
 
     # A base is scaled to the white's reading, so only a fit without that reading can show it up.
-    lone_white = fit.trusted & (rgb.min(axis=1) >= WHITE_FLOOR) & np.isfinite(limit)
+    lone_white = fit.trusted & white & np.isfinite(limit)
     if leans_on_base and lone_white.any():
         fit = Fit.of(rgb, lab, fit.trusted & ~lone_white, bases, start)
         fit = fit if excess(fit)[lone_white].max() > _WORTH_A_SEARCH else start
