@@ -9,6 +9,8 @@ from typing import ParamSpec, Protocol, TypeVar
 from lattreg_cli.errors import InputError
 from lattreg_cli.icc.container import SUFFIXES, Profile, is_rgb_printer, read_header, read_profile
 
+MAX_PROFILES = 500  # for one run; all are held in memory
+
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 Choice = TypeVar("Choice")
@@ -83,13 +85,15 @@ def printer_profiles_in(folder: Path) -> list[Path]:
 
 def printer_profiles(given: ProfileLike | Iterable[ProfileLike] | None) -> list[Profile]:
     """Any number of RGB printer profiles. A folder stands for those that it holds."""
-    profiles: list[Profile] = []
+    chosen: list[ProfileLike] = []
     for item in as_list(given):
         found = printer_profiles_in(Path(item)) if is_path(item) and Path(item).is_dir() else [item]
         if not found:
             raise InputError("holds no RGB printer profile; name a folder of .icc or .icm files", item)
-        profiles += map(printer_profile, found)
-    return profiles
+        chosen += found
+    if len(chosen) > MAX_PROFILES:
+        raise InputError(f"{len(chosen)} profiles were given, and {MAX_PROFILES} is the limit; name fewer of them")
+    return [printer_profile(item) for item in chosen]
 
 
 def _only_printer_profile() -> Path:

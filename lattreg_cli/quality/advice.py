@@ -56,10 +56,10 @@ class Advice:
         if not self.helped:
             subject = f"The base {names[0]}" if len(names) == 1 else f"The {len(names)} bases"
             return [f"{subject} did not help, so the profile rests on the readings.", distance]
-        helpers = [name for name, (_, weight) in zip(names, self.bases, strict=True) if weight >= _LEAST_WEIGHT]
+        useful = [name for name, (_, weight) in zip(names, self.bases, strict=True) if weight >= _LEAST_WEIGHT]
         verdict = f"The base {names[0]} helped."
         if len(names) > 1:
-            verdict = f"Of the {len(names)} bases, these helped most: {', '.join(helpers or names[:1])}."
+            verdict = f"Of the {len(names)} bases, these helped most: {', '.join(useful or names[:1])}."
         parts = [
             f"{_CAUSES.get(part.kind, f'The {part.kind} ink')} moves colours by {part.delta_e:.1f} ΔE76: {part.detail}."
             for part in self.difference.parts
