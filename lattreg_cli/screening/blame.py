@@ -18,10 +18,10 @@ from lattreg_cli.screening.unevenness import Unevenness
 # also darker, as wet ink is, or one of several pages. Up to the third it is if the chart agrees on both sides of it.
 _SLIGHT, _MINOR, _UNDER_HALF = 0.15, 0.36, 0.45
 _TOLERABLE = 1.5  # mean ΔE76 between two parts, up to which their average will do
-_OVER_NOISE = 2.5  # the same, as a multiple of the patches' median error
+_OVER_NOISE, _GROSS = 2.5, 5.0  # the same as a multiple of the patches' median error, up to so many ΔE76
 _LEAST_VISIBILITY = 0.5  # a shuffled chart gives about 1
 _MOST_LEFTOVER = 1.5  # ΔE76 that may stay unexplained in a large part
-_MOST_CORRECTED = 11.0  # mean ΔE76 over a large part; past it, too little is known of the sound printer
+_MOST_CORRECTED = 8.0  # mean ΔE76 over a large part; past it, too little is known of the sound printer
 MOST_DRIFT = 5.0  # mean ΔE76; files that are further apart are of another printer, paper or setting
 _BASE_MATCH, _BASE_MARGIN = (
     1.5,
@@ -99,7 +99,9 @@ class Ruling:
         doubt = "It is not clear which part is right"
         if _is_hidden(self.effect):
             doubt = "The patches are in order of colour, so only a part of that can be seen"
-        if self.effect.size > max(_TOLERABLE * (1 + _is_hidden(self.effect)), _OVER_NOISE * self.effect.noise):
+        if self.effect.size > max(
+            _TOLERABLE * (1 + _is_hidden(self.effect)), min(_OVER_NOISE * self.effect.noise, _GROSS)
+        ):
             return "fatal", f"{doubt}."
         return "warning", f"{doubt}, and the profile follows the chart's average."
 

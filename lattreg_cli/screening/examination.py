@@ -14,6 +14,7 @@ from lattreg_cli.model.printer import PrinterModel
 from lattreg_cli.screening.evening import even_out
 from lattreg_cli.screening.inks import gray_cast, over_inked, shows_inks, weak_ink, weaker_than
 from lattreg_cli.screening.managed import likeness, managed_finding, profile_likeness
+from lattreg_cli.screening.rough import FEW_PATCHES
 from lattreg_cli.screening.screen import Screening
 from lattreg_cli.screening.sifting import Sifting
 
@@ -82,8 +83,9 @@ def _whole_print(sifting: Sifting, alike: Sequence[Base]) -> Finding | None:
         nearest = min(sifting.bases, key=distance)
         if by_base := weaker_than(nearest.relative, nearest.name, rgb, relative):
             return weak if weak and weak.severity == "fatal" else by_base
-    # Managed cyans are pale and a weak magenta makes cyans green, but only a weak ink tints the grays much.
-    if like.is_likely and (like.distance < _TOO_CLOSE_FOR_INK or not gray_cast(model.relative, noise)):
+    # Managed cyans are pale, and so pass for a weak ink. But among a few cyans, a weak magenta passes for management.
+    cast = gray_cast(model.relative, noise) if like.distance > _TOO_CLOSE_FOR_INK else None
+    if like.is_likely and not (cast and (cast.severity == "fatal" or len(rgb) < FEW_PATCHES)):
         # A profile for the same paper shows whether the driver does this by itself.
         is_own_doing = any(distance(base) < like.distance or profile_likeness(base).is_likely for base in alike)
         return None if is_own_doing else managed_finding(like, is_sure=bool(alike))

@@ -29,11 +29,12 @@ _ENOUGH_CYAN = 45.0  # the cyans' total chroma: that of one solid, or of two tin
 _NO_LEAN, _MANAGED_LEAN = 5.0, 13.0
 # For each of those leans and for any other: the median ΔE76 of the moderate colours from the working space, under which
 # a print is clearly managed, and likely to be. That driver reaches 2.8, and other printers 3.8.
-_CLEAR, _LIKELY = (3.4, 2.8, 1.5), (14.0, 10.0, 3.0)
+_CLEAR, _LIKELY = (3.4, 2.8, 1.5), (14.0, 14.0, 3.0)
 _CHANCE = 3.0  # ΔE76 by which the median of one patch may come closer by luck; it falls with the root of their number
 _MOST_PATCHES = 2000  # any more add nothing
 _PROFILE_SAMPLES = 300
 _LEAST_CONTRAST = 1.5  # ΔE76 by which a managed part of a chart is nearer to the working space than the rest
+_CLOSE_PART = 3.3  # ΔE76 from the working space, within which such a part needs no other sign
 _FEWEST_IN_A_PART, _LEAST_REST = 30, 0.1  # patches in that part, and the share of the chart that the rest must be
 
 
@@ -105,7 +106,7 @@ def managed_part(patches: Patches, effects: list[Unevenness], paper: Array, blac
         own = int(likes[1].distance < likes[0].distance)
         differs = likes[1 - own].distance > likes[own].distance + _LEAST_CONTRAST and not likes[1 - own].is_likely
         is_sizeable = len(rows[own]) >= _FEWEST_IN_A_PART and len(rows[1 - own]) > _LEAST_REST * len(patches)
-        if likes[own].is_likely and differs and is_sizeable:
+        if (likes[own].is_likely or likes[own].distance < _CLOSE_PART) and differs and is_sizeable:
             place = " and ".join(run_name(patches, run.tolist()) for run in sides[own])
             return managed_finding(
                 likes[own], True, in_file(patches, int(rows[own][0]), place), tuple(rows[own].tolist())

@@ -174,7 +174,7 @@ def test_misreads_are_caught_on_a_small_chart(count, base):
 
 def test_a_base_for_the_same_paper_vouches_for_the_only_white(base):
     rgb = small_chart(20)
-    lab = PRINTER(rgb) + np.outer(rgb.min(axis=1) < 1, [0, 0, 6])
+    lab = PRINTER(rgb) + np.outer(rgb.min(axis=1) < 1, [0, 0, -6])
     assert examine(as_measured(rgb, lab), [base]).findings == ()
 
 
