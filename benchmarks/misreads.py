@@ -7,7 +7,6 @@ python -m benchmarks.misreads speed             # on simulated charts
 import sys
 import tempfile
 import time
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -37,7 +36,7 @@ def with_slips(patches: Patches, rng: np.random.Generator) -> Patches:
             source[strip], source[other] = other, strip
         else:
             source[strip] = (strip[::-1], strip + 1, strip - 1)[kind - 1] % count
-    return replace(patches, lab=patches.lab[source])
+    return patches.reordered(source)
 
 
 def slips(path: Path) -> None:
@@ -54,7 +53,7 @@ def slips(path: Path) -> None:
         rows, directions = rng.choice(len(patches), 5, replace=False), rng.normal(size=(5, 3))
         lab = patches.lab.copy()
         lab[rows] += SMUDGE * directions / np.linalg.norm(directions, axis=1, keepdims=True)
-        caught += len(set(rows) - set(screen_readings(replace(patches, lab=lab)).kept))
+        caught += len(set(rows) - set(screen_readings(patches.corrected(lab)).kept))
     print(
         f"{path}: {len(patches)} patches, {own_outliers} left out when clean; {restored} of {TRIALS} charts restored, "
         f"{refused} refused; {caught / (5 * TRIALS):.0%} of smudges caught"

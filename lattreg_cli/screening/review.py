@@ -20,7 +20,7 @@ from lattreg_cli.screening.outliers import LEAST_OUTLIER, ON_FACE
 SMALL_CHART = 250  # distinct colours; up to this many, the model has the last word on every reading
 # A reading is misread past both an error in ΔE76 and a multiple of the error that the model expects without it. On
 # real charts true readings reach 3.5 such multiples inside the cube, 5 on its faces, and 2.3 at white and black.
-_INSIDE, _ON_A_FACE, _WHITE, _BLACK = (5.0, 4.0), (6.0, 5.5), (LEAST_OUTLIER, 2.5), (4.0, 3.0)
+_INSIDE, _ON_A_FACE, _WHITE, _BLACK = (5.0, 4.0), (6.0, 5.5), (3.5, 2.5), (4.0, 3.0)
 _PALE_BLACK, _OUTDONE = (LEAST_OUTLIER, 1.8), 2.5  # for a black that is so many L* lighter than another patch
 _WHITE_IF_SMALL = (4.0, 3.0)  # a small chart has few pale patches to estimate white from
 _BLACK_BY_BASE = (14.0, 5.5)  # papers differ most at black, and some makers scale theirs to L* 0
@@ -73,7 +73,9 @@ def review(rgb: Array, lab: Array, present: Mask, fit: Fit, bases: Sequence[Base
 
     def excess(fit: Fit) -> Array:
         error = delta_e76(lab, fit.expected)
-        return np.where(error > least_error, error / fit.spread / limit, 0)
+        # A model that includes a misread white learns that white is unpredictable, so its opinion there is not asked.
+        spread = np.where(white & (not small), np.median(fit.spread), fit.spread)
+        return np.where(error > least_error, error / spread / limit, 0)
 
     def certainty(fit: Fit) -> float:
         """How many times better the sound readings are predicted than the model expects, if they are."""
