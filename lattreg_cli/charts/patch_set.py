@@ -16,7 +16,7 @@ from lattreg_cli.arrays import Array
 from lattreg_cli.charts.chart import Chart, Codes, shuffled
 from lattreg_cli.charts.choices import COUNTS, GRAY
 from lattreg_cli.charts.picture import picture_probes
-from lattreg_cli.charts.placement import place, whole_cube
+from lattreg_cli.charts.placement import Probes, place, whole_cube
 from lattreg_cli.icc.container import Profile
 from lattreg_cli.model.base import Base
 from lattreg_cli.model.printer import PrinterModel
@@ -92,9 +92,16 @@ def choose_patches(count: int, known: Knowledge | None = None, focus: str | Path
         whites = min(round(_FOCUS_WHITES * (count - general)), count - _FEWEST_COLOURS)
         repeats = np.vstack([repeats, np.tile(_WHITE, (whites, 1))])
         rgb = np.vstack([rgb, _neutrals(count - general - whites, known)])
-    for total, probes in [(general, whole_cube), (count, picture)] if picture else [(count, whole_cube)]:
+
+    def filled(total: int, uncertainty: Uncertainty, probes: Probes = whole_cube) -> Array:
         fixed = np.vstack([rgb, repeats])
-        rgb = np.vstack([rgb, place(total - len(fixed), fixed, known.uncertainty, probes)])
+        return np.vstack([rgb, place(total - len(fixed), fixed, uncertainty, probes)])
+
+    # The few colours beside a second chart's focus show any drift, so they must span the cube by themselves.
+    broad = Uncertainty.before_readings() if focus and known.kind == "refine" else known.uncertainty
+    rgb = filled(general if picture else count, broad)
+    if picture:
+        rgb = filled(count, known.uncertainty, picture)
     return np.vstack([_distinct_codes(rgb), 255 * repeats.astype(np.int64)])
 
 

@@ -109,6 +109,13 @@ def test_a_focused_chart_without_a_profile_still_spans_the_cube(orange_picture, 
     check_coverage(as_read(lattreg_cli.make_chart(100, focus=orange_picture if focus == "picture" else focus).rgb))
 
 
+@pytest.mark.parametrize("kind, level", list(product(["base", "refine"], [0, 255])))
+def test_a_picture_of_one_colour_still_gives_a_usable_chart(sample_profile, tmp_path, kind, level):
+    Image.new("L", (1, 1), level).save(tmp_path / "dot.png")
+    rgb = lattreg_cli.make_chart(20, focus=tmp_path / "dot.png", **{kind: sample_profile}).rgb
+    check_coverage(as_read(rgb), has_base=True)
+
+
 def test_a_chart_with_a_base_holds_its_true_neutrals(sample_profile):
     rgb = lattreg_cli.make_chart(60, base=sample_profile).rgb
     inner = rgb[(rgb.max(axis=1) > 0) & (rgb.min(axis=1) < 1)]
