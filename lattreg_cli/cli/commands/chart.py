@@ -81,6 +81,7 @@ def command(output: str | None, verify: bool, profile_path: Path | None, as_json
     except ChoiceError as error:
         raise click.UsageError(str(error)) from error
 
+    assert chart.files  # an output was named
     steps = _next_steps(chart, chart.files, options["base"])
     data = {"patches": chart.patches, "paper": chart.paper, "verify": verify, "kind": chart.kind}
     data |= {"instrument": chart.instrument, **asdict(chart.files), "next": steps}
