@@ -26,7 +26,7 @@ _REVERSAL = 2.5  # L* by which black may be lighter than the darkest patch, beyo
 _VISIBLE = 2.0  # L*
 # The share of the gray ramp that may be flat. Toner, whose black is lighter than this L*, stays flat for longer.
 _FLAT, _FLAT_TONER, _TONER_BLACK = 0.14, 0.28, 19.0
-_FEWEST_FOR_FLATNESS = 100  # patches
+_FLAT_DOUBT = 3.0  # divided by the number of patches, this is added to those shares
 
 
 def shows_inks(rgb: Array) -> bool:
@@ -97,7 +97,7 @@ def over_inked(printer: Printer, rgb: Array, lab: Array, noise: float) -> Findin
     flat = _GRAYS[np.flatnonzero(ramp < ramp.min() + _VISIBLE)[-1]]
     if ramp[0] - darkest > _REVERSAL + noise:
         seen = f"The shadows reverse: full ink prints {ramp[0] - darkest:.0f} L* lighter than less ink does."
-    elif len(rgb) >= _FEWEST_FOR_FLATNESS and flat > (_FLAT_TONER if ramp.min() > _TONER_BLACK else _FLAT):
+    elif flat > (_FLAT_TONER if ramp.min() > _TONER_BLACK else _FLAT) + _FLAT_DOUBT / len(rgb):
         seen = f"The shadows are flat: grays from RGB 0 to {255 * flat:.0f} all print alike."
     else:
         return None

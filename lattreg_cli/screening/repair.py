@@ -54,7 +54,7 @@ def undo_slips(rgb: Array, lab: Array, routes: list[Route], ordering: Ordering) 
     everyone, settled = Predictor(rgb, np.ones(len(lab), bool)), ~ordering.present
     consensus = find_consensus(everyone, lab[ordering.source], ordering.present)
     for _ in range(_ROUNDS):
-        found = _Trial(everyone, lab[ordering.source], consensus, settled).choose(routes)
+        found = _SlipSearch(everyone, lab[ordering.source], consensus, settled).choose(routes)
         if not found:
             break
         ordering = ordering.undoing(found)
@@ -71,7 +71,7 @@ class _State:
     cost: float  # the negative log-likelihood of each value given the others, summed
 
 
-class _Trial:
+class _SlipSearch:
     """One round of trying slips on the chart as it stands."""
 
     def __init__(self, everyone: Predictor, lab: Array, consensus: Consensus, settled: Mask) -> None:
