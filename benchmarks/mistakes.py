@@ -104,7 +104,7 @@ MISTAKES: dict[str, tuple[str, tuple[float, ...], Callable[[Shop, float], Patche
     **{
         f"share of {name} lost": (
             "weak-ink",
-            (0.1, 0.15, 0.2, 0.3, 1),
+            (0.1, 0.15, 0.25, 0.5, 1),
             lambda shop, size, ink=ink: shop.spoil(mistakes.less_ink, ink, size),
         )  # type: ignore[misc]
         for ink, name in enumerate(("cyan", "magenta", "yellow"))

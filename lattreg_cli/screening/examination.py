@@ -44,6 +44,8 @@ def examine(patches: Patches, bases: Sequence[Base] = (), accept: Collection[str
         alike = [base for base in bases if _is_same_paper(base, sifting.model)]
         sifting, findings = even_out(sifting, alike, "colour-managed" in accept)
         sifting = sifting.without_bad_runs().reviewed()
+        if not _is_ruined(findings):
+            sifting.check_predictable()
         if not _is_ruined(findings, accept) and all(finding.kind != "colour-managed" for finding in findings):
             findings += filter(None, [_whole_print(sifting, alike)])
     screening = Screening.of(sifting)

@@ -14,7 +14,7 @@ from lattreg_cli.screening.rough import rough_fit
 LEAST_OUTLIER = 3.0  # ΔE76; a smaller error does a profile less harm than losing a true reading
 # The standard score past which an error of so many ΔE76 is a misreading. Real printers' errors have long tails, and
 # the larger the error, the more harm in keeping it.
-_ERRORS, _SCORE_LIMITS = (6.0, 9.0), (7.0, 4.0)
+_ERRORS, _SCORE_LIMITS = (6.0, 9.0), (8.0, 4.0)
 # On a face of the cube and near its edge, drivers bend so sharply that true readings are up to 7 ΔE76 out.
 ON_FACE, _NEAR_EDGE, _SCORE_LIMITS_NEAR_EDGE = 0.04, 0.15, (9.0, 4.0)
 # More is allowed where true readings are hardest to predict and dearest to lose.

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from lattreg_cli.arrays import Array, Mask
 from lattreg_cli.color import delta_e76
@@ -33,6 +34,7 @@ _WORTH_A_SEARCH = 0.7  # as a share of the limit
 _DOUBT = (
     6.0  # patches; the model's measure of its own error is itself unsure, so limits widen by this over their number
 )
+_ISOLATED = 0.75  # in the unit RGB cube; no patch can be judged from further away
 _CONFIRMING = 2.0  # ΔE76 within which another reading of the same colour bears one out
 _MOST_SUSPECTS = 0.2  # as a share of the chart
 
@@ -117,7 +119,8 @@ def _limits(rgb: Array, lab: Array, trusted: Mask, leans_on_base: bool) -> tuple
     limits[black] = _BLACK_BY_BASE if leans_on_base else _BLACK
     if not leans_on_base:
         limits[black & (lab[:, 0] > lab[trusted, 0].min() + _OUTDONE)] = _PALE_BLACK
-    colour = distinct_rgb(rgb)[1]
+    colours, colour = distinct_rgb(rgb)
+    limits[KDTree(colours).query(rgb, 2)[0][:, 1] > _ISOLATED] = np.inf
     for index in np.flatnonzero(np.isfinite(limits[:, 0]) & (np.bincount(colour)[colour] > 1)):
         others = trusted & (colour == colour[index]) & (np.arange(len(rgb)) != index)
         if (delta_e76(lab[others], lab[index]) < _CONFIRMING).any():

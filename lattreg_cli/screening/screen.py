@@ -82,6 +82,7 @@ def screen_readings(patches: Patches, is_test: bool = False) -> Screening:
     sifting.check_like_a_printer()
     if is_small(patches.rgb):
         sifting = sifting.reviewed()
+        sifting.check_predictable()
     if not is_test:
         sifting.check_enough_left()
     return Screening.of(sifting)

@@ -25,6 +25,7 @@ from lattreg_cli.screening.slips import Route, clusters, routes
 MAX_OUTLIER_SHARE = 0.15
 _WILD = 40.0  # ΔE76 from the rough fit of a few patches, past which a reading is suspect from the start
 _SHORTEST_RUN, _GAP_IN_A_RUN = 6, 4  # so many bad readings, at most so far apart, make a run
+_UNRELATED = 22.0  # median ΔE76; the patches of a sound chart of 20 predict one another to 10
 _FOREIGN = "the readings do not belong to this chart"
 _REMEDY = "check that the RGB values are those of the chart that was printed, and measure it again in order"
 
@@ -99,13 +100,18 @@ class Sifting:
                 if len(run) >= _SHORTEST_RUN:
                     among[route.patches[run[0] : run[-1]]] = True
         among &= self.trusted
-        if not among.any():
+        if not among.any() or np.mean(self.trusted & ~among) < 0.5:  # with so little left, the chart is refused anyway
             return self
         return replace(self, doubted=self.doubted | among).corrected(self.patches.lab).without_bad_runs()
 
     def check_like_a_printer(self) -> None:
         if reason := unlike_a_printer(self.patches.rgb[self.trusted], self.patches.lab[self.trusted]):
             raise _refusal(self.patches, f"{_FOREIGN}: {reason}")
+
+    def check_predictable(self) -> None:
+        """A few jumbled readings may pass the other checks by chance. Even a ruined print follows its RGB values."""
+        if np.median(delta_e76(self.patches.lab, self.expected)[self.trusted]) > _UNRELATED:
+            raise _refusal(self.patches, f"{_FOREIGN}: they do not predict one another at all")
 
     def check_enough_left(self) -> None:
         patches, bad = self.patches, np.flatnonzero(self.bad).tolist()

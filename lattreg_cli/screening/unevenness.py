@@ -25,6 +25,7 @@ _LEAST_DRIFT = 1.0  # ΔE76 between files
 _SEEN_IN_A_SCAN = 0.5  # the share of an effect that the scan sees, at least
 _LEAST_EVIDENCE, _LEAST_PROMISE = 22.0, 10.0  # log Bayes factors: to be believed, and to be looked at closely
 _MARKED_BONUS, _FILE_BONUS, _ACROSS_PENALTY = 5.0, 15.0, 3.0  # log prior odds
+_FILE_FAVOUR = 1.5  # files may differ irregularly, and then some run of nearly the same patches fits better by chance
 _SCAN_SIZE = 1.5  # ΔE: the prior's spread for each field in the first scan
 _SCAN_CLIP = 4.0  # a misread counts for no more than this in ΔE76, or in standard deviations if that is more
 _LEAST_SPREAD = 0.1  # ΔE a channel
@@ -136,7 +137,12 @@ class _Search:
             return None
         before = estimate(self.everywhere, self.remainder, self.spread)
         trials = [self._settle(stretch) for stretch in leaders]
-        for stretch, after in sorted(trials, key=lambda trial: -trial[1].evidence - _bonus(trial[0])):
+
+        def merit(trial: tuple[Stretch, Explanation]) -> float:
+            stretch, after = trial
+            return (after.evidence - before.evidence) * (_FILE_FAVOUR if stretch.is_file else 1) + _bonus(stretch)
+
+        for stretch, after in sorted(trials, key=merit, reverse=True):
             is_evident = after.evidence - before.evidence + _bonus(stretch) > self.lenience**2 * _LEAST_EVIDENCE
             if is_evident and self._explains(stretch, before, after):
                 self.remainder, self.spread = after.remainder, self.residuals.scaled_spread(after.remainder)

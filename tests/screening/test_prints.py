@@ -168,8 +168,13 @@ def test_misreads_are_caught_on_a_small_chart(count, base):
     assert finding.indices == (smudged,)
     finding, _ = only_finding(np.vstack([lab[19::-1], lab[20:]]), rgb, [base])
     assert "patches 1-20 were read backwards" in finding.seen
-    with pytest.raises(InputError, match="do not belong"):
-        examine(as_measured(rgb, np.random.default_rng(1).permutation(lab)), [base])
+
+
+def test_a_jumbled_strip_is_always_refused(base):
+    rgb = small_chart(20)
+    for seed in range(60):
+        with pytest.raises(InputError, match="do not belong"):
+            examine(as_measured(rgb, np.random.default_rng(seed).permutation(PRINTER(rgb))), [base])
 
 
 def test_a_base_for_the_same_paper_vouches_for_the_only_white(base):
