@@ -19,7 +19,7 @@ from lattreg_cli.transform.conversion import Conversion
 from lattreg_cli.transform.disk_cache import remembered
 from lattreg_cli.transform.spaces import with_tags
 
-GRIDS = (49, 65, 97, 129)  # 129 is OpenColorIO's limit
+GRIDS = (49, 65, 81, 97, 129)  # 129 is OpenColorIO's limit
 USUAL_GRID = 65
 MAX_MEAN_ERROR, MAX_P99_ERROR = 0.045, 0.45  # ΔE76; a tenth under what is promised, as the check is a sample
 _CHECK_COLORS = 8192
