@@ -35,7 +35,7 @@ _MOST_PATCHES = 2000  # any more add nothing
 _PROFILE_SAMPLES = 300
 _LEAST_CONTRAST = 1.5  # ΔE76 by which a managed part of a chart is nearer to the working space than the rest
 _CLOSE_PART = 3.3  # ΔE76 from the working space, within which such a part needs no other sign
-_FEWEST_IN_A_PART, _LEAST_REST = 30, 0.1  # patches in that part, and the share of the chart that the rest must be
+_FEWEST_IN_A_PART, _LEAST_REST = 60, 0.1  # patches in that part, and the share of the chart that the rest must be
 
 
 @dataclass(frozen=True)

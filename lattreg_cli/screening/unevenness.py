@@ -26,6 +26,7 @@ _SEEN_IN_A_SCAN = 0.5  # the share of an effect that the scan sees, at least
 _LEAST_EVIDENCE, _LEAST_PROMISE = 22.0, 10.0  # log Bayes factors: to be believed, and to be looked at closely
 _MARKED_BONUS, _FILE_BONUS, _ACROSS_PENALTY = 5.0, 15.0, 3.0  # log prior odds
 _FILE_FAVOUR = 1.5  # files may differ irregularly, and then some run of nearly the same patches fits better by chance
+_SELF_PROVING = 200  # patches, below which up to twice the evidence is needed
 _SCAN_SIZE = 1.5  # ΔE: the prior's spread for each field in the first scan
 _SCAN_CLIP = 4.0  # a misread counts for no more than this in ΔE76, or in standard deviations if that is more
 _LEAST_SPREAD = 0.1  # ΔE a channel
@@ -112,6 +113,9 @@ class _Search:
     def __init__(self, residuals: Residuals, stretches: list[Stretch], lenience: float) -> None:
         self.residuals, self.stretches, self.count = residuals, stretches, len(residuals.values)
         self.lenience = lenience
+        # On a small chart a chance effect, once taken out, makes the model tighter and so seems to prove itself.
+        caution = np.clip(_SELF_PROVING / self.count, 1, 2)
+        self.least_evidence = _LEAST_EVIDENCE * (lenience**2 if lenience < 1 else caution)
         self.remainder = residuals.values * residuals.present[:, None]
         self.spread = residuals.scaled_spread(self.remainder)
 
@@ -143,7 +147,7 @@ class _Search:
             return (after.evidence - before.evidence) * (_FILE_FAVOUR if stretch.is_file else 1) + _bonus(stretch)
 
         for stretch, after in sorted(trials, key=merit, reverse=True):
-            is_evident = after.evidence - before.evidence + _bonus(stretch) > self.lenience**2 * _LEAST_EVIDENCE
+            is_evident = after.evidence - before.evidence + _bonus(stretch) > self.least_evidence
             if is_evident and self._explains(stretch, before, after):
                 self.remainder, self.spread = after.remainder, self.residuals.scaled_spread(after.remainder)
                 return stretch
