@@ -23,6 +23,11 @@ from lattreg_cli.transform.pixels import rescale
 from lattreg_cli.transform.spaces import PROPHOTO_CHROMATICITIES, matrix_profile
 
 _SIDE_BITS = (9, 13, 18, 30)
+# A HEIF item's entry (ISO/IEC 14496-12, 8.11.6), in each version. A group holds its MIME type, or else its type.
+_ITEM = re.compile(
+    rb"infe(?<=\0...infe)(?:(?:[\x00\x01].{7}|(?:\x02.{7}|\x03.{9})mime)[^\0]*\0([^\0]*)|(?:\x02.{7}|\x03.{9})(....))",
+    re.DOTALL,
+)
 
 
 def read_pages(file: BinaryIO) -> list[Page]:
@@ -57,6 +62,8 @@ def _webp(data: bytes) -> Page:
 
 def _heif(data: bytes) -> Page:
     """libheif reads the container of both HEIC and AVIF, but its wheel decodes only HEIC."""
+    if not all(b"".join(types).isascii() for types in _ITEM.findall(data)):
+        raise ValueError("the type of one of its parts is not text")  # on which pi-heif 1.4.0 crashes the process
     heif = pi_heif.open_heif(data, convert_hdr_to_8bit=False, hdr_to_16bit=False)
     info, bits, channels = dict(heif.info), heif.info["bit_depth"], len(heif.mode.partition(";")[0])
     if codes := info.get("nclx_profile"):

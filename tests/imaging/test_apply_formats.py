@@ -3,6 +3,7 @@
 import io
 import struct
 import subprocess
+import sys
 import zlib
 from pathlib import Path
 
@@ -236,6 +237,21 @@ def test_a_deep_avif_goes_by_its_code_points(apply):
 @pytest.mark.parametrize("kind", ["WEBP", "AVIF"])
 def test_an_animation_is_refused(apply, kind):
     assert "animated" in apply(encoded(kind, save_all=True, append_images=[Image.new("RGB", (53, 37))]), code=1)[1]
+
+
+@pytest.mark.parametrize("name", [b"Exif", b"application/rdf+xml"])
+def test_a_heif_item_whose_type_is_not_text_costs_only_its_file(apply, name):
+    exif = Image.Exif()
+    exif[315] = "Ann"
+    data = encoded("AVIF", exif=exif, xmp=XMP % b"Heron").replace(b"avif", b"heic")
+    Path("bad.heic").write_bytes(data.replace(name, b"\xff" + name[1:], 1))
+    Path("good.png").write_bytes(PNG)
+    # In a process of its own, so that a crash fails only this test.
+    command = [sys.executable, "-m", "lattreg_cli", "apply", "bad.heic", "good.png"]
+    result = subprocess.run(command, capture_output=True, text=True, check=False)
+    assert result.returncode == 1
+    assert "bad.heic: is damaged (the type of one of its parts is not text)" in result.stderr
+    assert Path("good.print.tif").exists()
 
 
 def test_heic_against_libheifs_own_program(apply, program):
