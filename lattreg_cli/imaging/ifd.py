@@ -79,31 +79,18 @@ def nested(directory: Directory, tag: int) -> Directory:
     return entry if isinstance(entry, dict) else {}
 
 
-@dataclass(frozen=True)
 class Format:
-    order: str = "<"
-    big: bool = False  # BigTIFF
+    """The layout of offsets, counts and entries, in a byte order, for TIFF or BigTIFF."""
 
-    @property
-    def offset(self) -> struct.Struct:
-        return struct.Struct(self.order + ("Q" if self.big else "I"))
-
-    @property
-    def count(self) -> struct.Struct:
-        return struct.Struct(self.order + ("Q" if self.big else "H"))
-
-    @property
-    def entry(self) -> struct.Struct:
-        return struct.Struct(self.order + ("HHQ8s" if self.big else "HHI4s"))
-
-    @property
-    def signature(self) -> bytes:
-        """The header, up to the first directory's offset."""
-        version = (43, 8, 0) if self.big else (42,)
-        return (b"II" if self.order == "<" else b"MM") + struct.pack(self.order + "H" * len(version), *version)
+    def __init__(self, order: str = "<", big: bool = False) -> None:
+        self.order, self.big = order, big
+        layouts = ("Q", "Q", "HHQ8s") if big else ("I", "H", "HHI4s")
+        self.offset, self.count, self.entry = (struct.Struct(order + layout) for layout in layouts)
+        version = struct.pack(order + "3H", 43, 8, 0) if big else struct.pack(order + "H", 42)
+        self.signature = (b"II" if order == "<" else b"MM") + version  # the header, up to the first directory's offset
 
 
-FORMATS = {form.signature[:4]: form for form in (Format(order, big) for order in "<>" for big in (False, True))}
+_FORMATS = {form.signature[:4]: form for form in (Format(order, big) for order in "<>" for big in (False, True))}
 
 
 class DirectoryReader:
@@ -114,7 +101,7 @@ class DirectoryReader:
         self._allowance = MAX_METADATA_BYTES
         self._seen: dict[bytes, bytes] = {}  # each page repeats the profile, which is held once
         self.damaged: list[int] = []
-        if (form := FORMATS.get(self._bytes(0, 4))) is None:
+        if (form := _FORMATS.get(self._bytes(0, 4))) is None:
             raise ValueError("no TIFF header")
         self.format = form
         self.first = self._number(len(form.signature), form.offset)
@@ -176,3 +163,9 @@ def encode_directory(directory: Directory, form: Format, start: int) -> tuple[by
             field = form.offset.pack(place)
         table += form.entry.pack(tag, entry.kind, len(values) // (2 if entry.kind in _PAIRS else 1), field)
     return bytes(table + form.offset.pack(0) + body), link
+
+
+def encode_file(directory: Directory, form: Format, data: bytes = b"") -> bytes:
+    """A classic TIFF of one directory, which is what an EXIF block is. Any `data` lies at offset 8."""
+    data += bytes(len(data) % 2)
+    return form.signature + form.offset.pack(8 + len(data)) + data + encode_directory(directory, form, 8 + len(data))[0]

@@ -18,7 +18,7 @@ from isal import isal_zlib
 from lattreg_cli.errors import InputError
 from lattreg_cli.imaging import jpeg
 from lattreg_cli.imaging.marks import mark_of, with_properties
-from lattreg_cli.imaging.page import SAVE_AGAIN, STRAIGHT_ALPHA, Loader, Page, Pixels
+from lattreg_cli.imaging.page import SAVE_AGAIN, STRAIGHT_ALPHA, Loader, Page
 from lattreg_cli.outputs import Mark, Output
 
 FORMATS = {".tif": "TIFF", ".tiff": "TIFF", ".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG"}  # those that are written
@@ -26,12 +26,11 @@ READ_SUFFIXES = (*FORMATS, ".jpe", ".jfif", ".btf", ".heic", ".heif", ".hif", ".
 READ_FORMATS = "TIFF, PNG, JPEG, HEIC, AVIF, WebP or JPEG XL"
 # Each module, by how its files start. Only the one that is needed is imported, with its libraries.
 _READERS = {
-    "tiff_read": rb"II[*+]\0|MM\0[*+]",
+    "tiff": rb"II[*+]\0|MM\0[*+]",
     "png": rb"\x89PNG\r\n\x1a\n",
     "jpeg": rb"\xff\xd8\xff",
     "phone_formats": rb"RIFF....WEBP|....ftyp(hei[cxms]|hev[cxms]|mif[12]|msf1|avi[fs])|\xff\x0a|\0\0\0\x0cJXL ",
 }
-_WRITERS = {"TIFF": "tiff_write", "PNG": "png", "JPEG": "jpeg"}
 # What the parsers and codecs raise on bytes that make no sense.
 _DAMAGE: tuple[Any, ...] = (ValueError, TypeError, LookupError, ArithmeticError, RuntimeError, SyntaxError, EOFError)
 _DAMAGE += (OSError, struct.error, zlib.error, isal_zlib.error)
@@ -81,13 +80,8 @@ def _blamed_on(path: Path) -> Iterator[None]:
 
 
 def _guarded_blocks(page: Page, path: Path) -> Iterator[Loader]:
-    def guarded(load: Loader) -> Pixels:
-        with _blamed_on(path):
-            return load()
-
     with _blamed_on(path):
-        for load in page.blocks():
-            yield partial(guarded, load)
+        yield from map(_blamed_on(path), page.blocks())  # as a decorator of each loader
 
 
 def output_format(path: Path) -> str:
@@ -117,7 +111,7 @@ def write_image(output: Output, pages: Sequence[Page]) -> None:
         raise InputError(f"a {kind} cannot hold {lost}; write a .tif", output.path)
     first = with_properties(pages[0], Kind=output.kind, Origin=output.mark.origin)
     with output.writing() as scratch, scratch.open("wb") as file:
-        import_module(f"{__package__}.{_WRITERS[kind]}").write_pages(file, [first, *pages[1:]])
+        import_module(f"{__package__}.{kind.lower()}").write_pages(file, [first, *pages[1:]])
 
 
 def write_unchanged(output: Output, pages: Sequence[Page]) -> None:

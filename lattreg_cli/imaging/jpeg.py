@@ -197,11 +197,9 @@ def _xmp_segments(page: Page) -> Segments:
     if len(packet := data_of(page.tags, Tag.XMP)) <= _PART_BYTES:
         return [(_APP1, _XMP + packet)]
     name = hashlib.md5(packet, usedforsecurity=False).hexdigest().upper().encode()
-    starts = (_XMP_EXTENSION + name + struct.pack(">II", len(packet), at) for at in range(0, len(packet), _PART_BYTES))
-    return [
-        (_APP1, _XMP + xmp.pointer_to(name)),
-        *((_APP1, a + b) for a, b in zip(starts, _parts(packet), strict=True)),
-    ]
+    head = _XMP_EXTENSION + name + len(packet).to_bytes(4)
+    parts = (head + (number * _PART_BYTES).to_bytes(4) + part for number, part in enumerate(_parts(packet)))
+    return [(_APP1, data) for data in (_XMP + xmp.pointer_to(name), *parts)]
 
 
 def _parts(data: bytes) -> list[bytes]:

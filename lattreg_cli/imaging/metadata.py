@@ -16,7 +16,7 @@ from lattreg_cli.imaging.ifd import (
     Kind,
     Tag,
     data_of,
-    encode_directory,
+    encode_file,
     nested,
     numbers_of,
 )
@@ -111,9 +111,8 @@ def with_blocks(page: Page, exif: bytes, packet: bytes, resources: bytes = b"", 
             directory, damaged, order = reader.read(reader.first)[0], reader.damaged, reader.format.order
     except ValueError:
         notes.append("its EXIF block is damaged and is left out; check the orientation")
-    directory |= {
-        tag: Entry.of(Kind.BYTE, data) for tag, data in ((Tag.XMP, packet), (Tag.PHOTOSHOP, resources)) if data
-    }
+    blocks = {Tag.XMP: packet, Tag.PHOTOSHOP: resources}
+    directory |= {tag: Entry.of(Kind.BYTE, data) for tag, data in blocks.items() if data}
     # Where the two disagree, libvips and ImageMagick go by the EXIF. Its 72 only means that nobody chose.
     if all(dpi) and dots_per_inch(directory) in (None, (72, 72)):
         directory |= resolution_tags(*dpi)
@@ -124,8 +123,7 @@ def with_blocks(page: Page, exif: bytes, packet: bytes, resources: bytes = b"", 
 def encode_exif(tags: Directory, order: str) -> bytes:
     """The EXIF block for a JPEG or PNG, which keep XMP and IPTC elsewhere; empty if there is nothing to say."""
     tags = {tag: entry for tag, entry in tags.items() if tag not in (Tag.XMP, Tag.IPTC, Tag.PHOTOSHOP)}
-    form = Format(order)
-    return form.signature + form.offset.pack(8) + encode_directory(tags, form, 8)[0] if tags else b""
+    return encode_file(tags, Format(order)) if tags else b""
 
 
 def photoshop_tags(data: bytes) -> Directory:

@@ -12,8 +12,7 @@ import numpy as np
 from lattreg_cli.errors import InputError
 from lattreg_cli.imaging.ifd import Directory, Format, Tag, numbers_of
 from lattreg_cli.parallel import in_order
-from lattreg_cli.transform.pixels import Pixels, rescale
-from lattreg_cli.transform.pixels import full_scale as full_scale
+from lattreg_cli.transform.pixels import Pixels, full_scale, rescale
 
 Loader = Callable[[], Pixels]  # any thread may call it
 
@@ -138,9 +137,9 @@ def block_shape(
     if tile:
         return tile[0], tile[1] * max(1, BLOCK_PIXELS // (tile[0] * tile[1]))
     strips = max(1, BLOCK_PIXELS // (width * strip_rows * itemsize))
-    return strip_rows * (
-        strips - strips % 16 if strips > 16 and itemsize == 1 else strips
-    ), width  # a JPEG is written 16 rows at a time
+    if strips > 16 and itemsize == 1:
+        strips -= strips % 16  # a JPEG is written 16 rows at a time
+    return strip_rows * strips, width
 
 
 def regions(height: int, width: int, shape: tuple[int, int]) -> Iterator[tuple[slice, slice]]:

@@ -1,53 +1,37 @@
 """A TIFF page's strips or tiles, regrouped into blocks of a size that suits the cache and bounds memory."""
 
-import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from typing import Any, BinaryIO
+from typing import Any
 
 import imagecodecs
 import numpy as np
+from isal import isal_zlib
 from tifffile import COMPRESSION, PHOTOMETRIC, TIFF
 
 from lattreg_cli.errors import InputError
 from lattreg_cli.files import MEGABYTE
-from lattreg_cli.imaging.ifd import Entry, Format, Kind, Tag, encode_directory
-from lattreg_cli.imaging.inflate import STREAM_DECODERS
+from lattreg_cli.imaging.ifd import Entry, Format, Kind, Tag, encode_file
 from lattreg_cli.imaging.jpeg import check_jpeg
 from lattreg_cli.imaging.page import BLOCK_PIXELS, Loader, Pixels, block_shape, regions
 
 MAX_SEGMENT_BYTES = 4000 * MEGABYTE  # for a strip or tile that has to be decoded whole
-_CHUNK_BYTES, _MOST_PADDING_ROWS = MEGABYTE, 1024
+_CHUNK_BYTES, _PIECE_BYTES, _MOST_PADDING_ROWS = MEGABYTE, 2 * MEGABYTE, 1024
 # The most that each method can shrink data by. A header that needs more is wrong about the size.
 _MAX_RATIO = {1: 1, COMPRESSION.PACKBITS: 64, COMPRESSION.ADOBE_DEFLATE: 1032, COMPRESSION.DEFLATE: 1032}
 _MAX_RATIO |= {COMPRESSION.LZW: 3000, COMPRESSION.JPEG: 6000}
 _FAX, _FAX_TAGS = (2, 3, 4), (Tag.COMPRESSION, Tag.PHOTOMETRIC, 266, 292, 293)  # with the bit order and the options
 _MAYBE_YCBCR = (33003, 33004, 33005)  # private JPEG 2000 codes, whose writers store YCbCr and call it RGB
-
-
-class SharedFile:
-    """Reads at any offset, from any thread."""
-
-    def __init__(self, file: BinaryIO, size: int) -> None:
-        self._file: Any = file
-        self._lock = threading.Lock()
-        self.size = size
-
-    def read_into(self, offset: int, buffer: Any) -> None:
-        with self._lock:
-            self._file.seek(offset)
-            if self._file.readinto(buffer) != len(buffer):
-                raise ValueError("it is cut short")
-
-    def read(self, offset: int, size: int) -> bytes:
-        with self._lock:
-            self._file.seek(offset)
-            return self._file.read(size)
+_CLEAR, _END = 256, 257
+# After a Clear, an LZW code's width depends only on how many came before it (TIFF 6.0 section 13).
+_WIDTHS = np.repeat([9, 10, 11, 12], [254, 512, 1024, 3330])
+_STARTS = np.cumsum(_WIDTHS) - _WIDTHS
+_RUN_BYTES = int(_WIDTHS.sum()) // 8 + 4
 
 
 class Segments:
-    def __init__(self, page: Any, file: SharedFile) -> None:
-        self._page, self._file, self._decode = page, file, page.decode
+    def __init__(self, page: Any) -> None:
+        self._page, self._file, self._decode = page, page.parent.filehandle, page.decode
         self._height, self._width = page.imagelength, page.imagewidth
         self._planes = page.samplesperpixel if page.planarconfig == 2 else 1
         self._samples = page.samplesperpixel // self._planes
@@ -61,10 +45,11 @@ class Segments:
         is_bytewise = not self.tile and page.bitspersample == 8 * self.dtype.itemsize and page.fillorder == 1
         self._is_raw = is_bytewise and page.compression == COMPRESSION.NONE and page.predictor == 1
         self._is_tall = not self.tile and self._rows * self._width > 8 * BLOCK_PIXELS
-        self._can_stream = is_bytewise and page.compression in STREAM_DECODERS
+        self._can_stream = is_bytewise and page.compression in _STREAM_DECODERS
         unit = 1 if self._is_raw or self._is_tall else self._rows
         self.block_shape = block_shape(self._width, self.tile, unit, self.dtype.itemsize)
         self._check()
+        self._offsets = np.array(page.dataoffsets, np.int64)
 
     def _check(self) -> None:
         page, count = self._page, self._planes * self._down * self._across
@@ -97,20 +82,20 @@ class Segments:
         return (partial(load, *region) for region in regions(self._height, self._width, self.block_shape))
 
     def _raw_rows(self, plane: int, rows: slice, _: slice) -> Pixels:
-        buffer = np.empty((rows.stop - rows.start) * self._row_bytes, np.uint8)
-        runs: list[list[int]] = []  # offset and size; neighbouring strips make one read
-        for strip in range(rows.start // self._rows, -(-rows.stop // self._rows)):
-            top = strip * self._rows
-            first, last = max(rows.start, top), min(rows.stop, top + self._rows)
-            offset = self._page.dataoffsets[plane * self._down + strip] + (first - top) * self._row_bytes
-            if not runs or sum(runs[-1]) != offset:
-                runs.append([offset, 0])
-            runs[-1][1] += (last - first) * self._row_bytes
-        filled = 0
-        for offset, size in runs:
-            self._file.read_into(offset, buffer[filled : filled + size])
-            filled += size
+        strips, within = np.divmod(np.arange(rows.start, rows.stop), self._rows)
+        offsets = self._offsets[plane * self._down + strips] + within * self._row_bytes
+        buffer = np.empty((len(offsets), self._row_bytes), np.uint8)
+        breaks = np.flatnonzero(np.diff(offsets) != self._row_bytes) + 1  # rows that adjoin in the file make one read
+        for first, run in zip([0, *breaks], np.split(buffer, breaks), strict=True):
+            with self._file.lock:
+                self._file.seek(int(offsets[first]))
+                self._file.read_array(np.uint8, out=run)
         return self._unpacked(buffer)
+
+    def _read(self, offset: int, size: int) -> bytes:
+        with self._file.lock:
+            self._file.seek(offset)
+            return self._file.read(size)
 
     def _decoded_region(self, plane: int, rows: slice, columns: slice) -> Pixels:
         shape = (rows.stop - rows.start, columns.stop - columns.start)
@@ -124,15 +109,13 @@ class Segments:
     def _decoded(self, index: int) -> Pixels:
         if self._can_stream and (index + 1) % self._down == 0:  # tifffile refuses a last strip that is padded
             return self._unpacked(bytearray().join(self._streamed(index)))
-        data = self._file.read(self._page.dataoffsets[index], self._page.databytecounts[index])
+        data = self._read(self._page.dataoffsets[index], self._page.databytecounts[index])
         if self._page.compression in _FAX:
             return self._fax(data, self._rows_in(index))
         if self._page.compression == COMPRESSION.JPEG:
             tables = self._page.jpegtables  # a JPEG stream of their own, to be joined to the front of the strip's
             small = {"colorspace": "CMYK" if self._samples == 4 else "GRAY", "min_height": 1, "min_width": 1}
-            check_jpeg(
-                tables[:-2] + data[2:] if tables else data, **small
-            )  # even an eighth of the size reads every code
+            check_jpeg(tables[:-2] + data[2:] if tables else data, **small)  # at any size, it reads every code
             if self._planes > 1:  # tifffile takes each plane for a colour picture
                 return np.atleast_3d(imagecodecs.jpeg8_decode(data, tables=tables))
             if self._samples == 3 and self._page.photometric not in (PHOTOMETRIC.RGB, PHOTOMETRIC.YCBCR):
@@ -144,11 +127,7 @@ class Segments:
         """By libtiff, as a file of one strip, since tifffile's fax decoder loses rows after a run of no length."""
         values = {tag: self._page.tags.valueof(tag) for tag in _FAX_TAGS if tag in self._page.tags}
         values |= {Tag.WIDTH: self._columns, Tag.HEIGHT: rows, Tag.STRIP_OFFSETS: 8, Tag.STRIP_SIZES: len(data)}
-        data += bytes(len(data) % 2)
-        tags = encode_directory(
-            {tag: Entry.of(Kind.LONG, value) for tag, value in values.items()}, Format(), 8 + len(data)
-        )
-        whole = Format().signature + Format().offset.pack(8 + len(data)) + data + tags[0]
+        whole = encode_file({tag: Entry.of(Kind.LONG, value) for tag, value in values.items()}, Format(), data)
         return imagecodecs.tiff_decode(whole).reshape(rows, -1, 1).astype(self.dtype)
 
     def _rows_in(self, index: int) -> int:
@@ -170,8 +149,8 @@ class Segments:
         """A strip's bytes, without any padding, as many at a time as the decoder gives."""
         start, left = self._page.dataoffsets[index], self._rows_in(index) * self._row_bytes
         end = start + self._page.databytecounts[index]
-        chunks = (self._file.read(at, min(_CHUNK_BYTES, end - at)) for at in range(start, end, _CHUNK_BYTES))
-        for data in STREAM_DECODERS[self._page.compression](chunks):
+        chunks = (self._read(at, min(_CHUNK_BYTES, end - at)) for at in range(start, end, _CHUNK_BYTES))
+        for data in _STREAM_DECODERS[self._page.compression](chunks):
             yield data[: max(left, 0)]
             if (left := left - len(data)) < -max(self._rows, _MOST_PADDING_ROWS) * self._row_bytes:
                 raise ValueError("a strip holds more than its rows")
@@ -188,3 +167,57 @@ class Segments:
 
 def _interleaved(planes: Any) -> Pixels:
     return planes[0] if len(planes) == 1 else np.concatenate(planes, axis=-1)
+
+
+def _zip(chunks: Iterable[bytes]) -> Iterator[bytes | bytearray]:
+    decoder = isal_zlib.decompressobj()
+    for chunk in chunks:
+        while not decoder.eof and (piece := decoder.decompress(chunk, _PIECE_BYTES)):
+            yield piece
+            chunk = decoder.unconsumed_tail
+    if not decoder.eof:
+        raise ValueError("a strip is cut short")
+
+
+def _lzw(chunks: Iterable[bytes]) -> Iterator[bytes | bytearray]:
+    """Each run of codes from one Clear to the next stands alone, so the library can decode it."""
+    source, data, bit = iter(chunks), b"", 0  # `bit` is where the run's Clear starts, as if that had 9 bits
+    while True:
+        while len(data) - bit // 8 < _RUN_BYTES + 2 and (chunk := next(source, b"")):
+            data, bit = data[bit // 8 :] + chunk, bit % 8
+        window = data[bit // 8 : bit // 8 + _RUN_BYTES + 2]
+        padded = np.frombuffer(window.ljust(_RUN_BYTES + 4, b"\0"), np.uint8)
+        words = np.ndarray(_RUN_BYTES + 1, ">u4", padded, strides=(1,))
+        starts = _STARTS + (bit % 8 + 9)
+        codes = words[starts >> 3] >> (32 - _WIDTHS - (starts & 7)) & ((1 << _WIDTHS) - 1)
+        stops = np.flatnonzero(codes >> 1 == _CLEAR >> 1)
+        end = int(starts[stops[0]] + _WIDTHS[stops[0]]) if len(stops) else 8 * len(window)
+        aligned = (words[: end // 8 + 1] >> (24 - bit % 8)).astype(np.uint8)
+        if not len(stops) or codes[stops[0]] == _END:
+            yield imagecodecs.lzw_decode(aligned)
+            return
+        last = end - bit % 8 - 1
+        aligned[last // 8] |= 0x80 >> last % 8  # turns the closing Clear into an End
+        yield imagecodecs.lzw_decode(aligned)
+        bit += end - bit % 8 - 9
+
+
+def _packbits(chunks: Iterable[bytes]) -> Iterator[bytes | bytearray]:
+    data = b""
+    for chunk in chunks:
+        data, at, whole = data + chunk, 0, 0
+        while at < len(data):
+            whole, header = at, data[at]
+            at += header + 2 if header < 128 else 1 if header == 128 else 2
+        whole = at if at == len(data) else whole
+        yield imagecodecs.packbits_decode(data[:whole])
+        data = data[whole:]
+
+
+# For a strip that is too large to hold, since the codec libraries take only whole strips.
+_STREAM_DECODERS: dict[int, Callable[[Iterable[bytes]], Iterator[bytes | bytearray]]] = {
+    COMPRESSION.ADOBE_DEFLATE: _zip,
+    COMPRESSION.DEFLATE: _zip,
+    COMPRESSION.LZW: _lzw,
+    COMPRESSION.PACKBITS: _packbits,
+}

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from functools import partial
 from xml.parsers import expat
 
 _OWN_SPACE, _NOTE_SPACE = b"urn:lattreg:origin:1/", b"http://ns.adobe.com/xmp/note/"
@@ -25,9 +26,8 @@ _EMPTY = (
     b'<rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#"></rdf:RDF></x:xmpmeta><?xpacket end="w"?>'
 )
 _DECLARATION = re.compile(rb"""xmlns:([\w.-]{1,64})\s*=\s*["']([^"']{1,200})["']""")
-_START_TAG = re.compile(rb"""<(?:[^<>"']|"[^"<]*+"|'[^'<]*+')*+>""")
+_IN_TAG = rb"""(?:[^<>"']|"[^"<]*+"|'[^'<]*+')*+"""
 _ATTRIBUTE = re.compile(rb"""\s([\w.:-]++)\s*+=\s*+(?:"[^"]*+"|'[^']*+')""")
-_NAME = re.compile(rb"</?([^\s/>]*)")
 
 
 def is_sound(packet: bytes) -> bool:
@@ -51,11 +51,9 @@ def own_properties(packet: bytes) -> dict[str, str]:
     return {name.decode(): value.decode() for name, value in _OWN.findall(packet)}
 
 
-def with_own(packet: bytes, properties: Mapping[str, str]) -> bytes:
+def with_own(packet: bytes, properties: dict[str, str]) -> bytes:
     """The packet with these of lattreg's properties set. One that holds no RDF gives way to a new one."""
-    values = " ".join(
-        f'lattreg:{name}="{value}"' for name, value in (own_properties(packet) | dict(properties)).items()
-    )
+    values = " ".join(f'lattreg:{name}="{value}"' for name, value in (own_properties(packet) | properties).items())
     packet = re.sub(rb'<rdf:Description rdf:about="" xmlns:lattreg="[^"]*"( lattreg:\w+="[^"]*")*/>', b"", packet)
     rest = _without(packet if _END in packet else _EMPTY, {_OWN_SPACE: rb"\w+"})
     return _with_description(rest, b'xmlns:lattreg="%s" %s' % (_OWN_SPACE, values.encode()))
@@ -75,20 +73,10 @@ def _without(packet: bytes, names: Mapping[bytes, bytes]) -> bytes:
     if not declared:
         return packet
     stale = re.compile(b"|".join(re.escape(prefix) + b":(?:" + names[space] + b")" for prefix, space in declared))
-    kept, position, inside = bytearray(), 0, None
-    for match in _START_TAG.finditer(packet):
-        tag = match[0]
-        name = _NAME.findall(tag)[0]
-        if inside is None:
-            kept += packet[position : match.start()]
-            if not (name and stale.fullmatch(name)):
-                kept += _ATTRIBUTE.sub(lambda pair: b"" if stale.fullmatch(pair[1]) else pair[0], tag)
-            elif not tag.endswith(b"/>"):
-                inside = name
-        elif name == inside and tag.startswith(b"</"):
-            inside = None
-        position = match.end()
-    return packet if inside else bytes(kept + packet[position:])
+    element = rb"<(%s)(?=[\s/>])%s(?:(?<=/)>|>.*?(?:</\1\s*>|(\Z)))" % (stale.pattern, _IN_TAG)
+    packet = re.sub(element, lambda found: b"" if found[2] is None else found[0], packet, flags=re.DOTALL)  # if closed
+    in_tag = partial(_ATTRIBUTE.sub, lambda pair: b"" if stale.fullmatch(pair[1]) else pair[0])
+    return re.sub(b"<%s>" % _IN_TAG, lambda tag: in_tag(tag[0]), packet)
 
 
 def merged(packet: bytes, extension: bytes) -> bytes:

@@ -134,6 +134,15 @@ def test_one_huge_strip_from_libtiff(apply, small_blocks, compression):
         assert np.array_equal(reread, result)
 
 
+def test_uncompressed_strips_may_lie_in_any_order(apply):
+    pixels = noise("uint8", shape=(40, 9))
+    save("a.tif", np.roll(pixels, 10, axis=0), rowsperstrip=10)
+    with tifffile.TiffFile("a.tif", mode="r+b") as tiff:
+        offsets = tiff.pages[0].tags["StripOffsets"]
+        offsets.overwrite(offsets.value[1:] + offsets.value[:1])
+    assert_converted(apply("a.tif", "--depth", "16"), unit(pixels))
+
+
 @pytest.mark.parametrize("options", [{}, {"tile": (16, 32)}, {"compressionargs": {"outcolorspace": "rgb"}}])
 def test_jpeg_in_tiff_becomes_lossless(apply, options):
     save("a.tif", noise("uint8"), compression="jpeg", **options)

@@ -86,10 +86,8 @@ def _quick_start() -> Iterator[None]:
         yield
         return
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin, and nothing here needs them
-    gc.disable()
     yield
     gc.freeze()  # spares every later collection, and the one at exit, a walk through the modules
-    gc.enable()
 
 
 def _tell(as_json: bool, job: "Job") -> None:
