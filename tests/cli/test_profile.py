@@ -116,12 +116,13 @@ def test_a_bad_settings_file_is_explained(lattreg, readings, text, words):
 
 
 def test_the_default_settings_file_lists_every_key_at_its_default(lattreg):
+    root = click.Context(main, **main.context_settings)
     assert set(yaml.safe_load((CONFIGS / "default.yaml").read_text())) == set(KEYS)
     for name, arguments in {"profile": ["x"], "apply": ["x"], "evaluate": [], "export": [], "chart": []}.items():
-        command = main.get_command(click.Context(main), name)
+        command = main.get_command(root, name)
         arguments = [*arguments, "-o", "x"] if name != "evaluate" else arguments
-        plain = command.make_context(name, [*arguments]).params
-        assert command.make_context(name, [*arguments, "--config", str(CONFIGS / "default.yaml")]).params == plain
+        plain = command.make_context(name, [*arguments], root).params
+        assert command.make_context(name, [*arguments, "--config", str(CONFIGS / "default.yaml")], root).params == plain
 
 
 def test_where_the_profile_is_looked_for(lattreg, samples, sample_profile, monkeypatch):
