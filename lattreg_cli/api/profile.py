@@ -102,8 +102,7 @@ def make_profile(
     tags = {MODEL_TAG: encode_model(model), **source_gamut_tags(gamut)}
     built = build_from_model(model, patches, chosen, name, gamut, announce, tags)
 
-    found = (*examination.findings, *check_tables(built))
-    findings = tuple(replace(finding, accepted=finding.kind in chosen.accept) for finding in found)
+    findings = _weighed([*examination.findings, *check_tables(built)], chosen.accept)
     evaluation = cross_validate(built.profile, patches, model, built.held_out_rgb)
     advice = Advice.of(model, bases, evaluation.print.stats.mean)
     record = Record(tuple(_without_folders(finding, as_read.files) for finding in findings), advice.remarks())
@@ -146,6 +145,13 @@ def _source_gamut(given: PathLike | None, earlier: Profile | None, settings: Pro
         raise InputError(f"{problem}; give that profile, or another, with --source-gamut", earlier.name)
     check_source_gamut(gamut)
     return gamut
+
+
+def _weighed(findings: Sequence[Finding], accept: Sequence[str]) -> tuple[Finding, ...]:
+    """The findings, with those that the user accepts marked. Accepting a missing ink accepts the jumps it causes."""
+    lacks_ink = any((finding.kind, finding.severity) == ("weak-ink", "fatal") for finding in findings)
+    accepted = {*accept, "tables"} if lacks_ink and "weak-ink" in accept else set(accept)
+    return tuple(replace(finding, accepted=finding.kind in accepted) for finding in findings)
 
 
 def _refusals(findings: Sequence[Finding], strict: bool) -> list[str]:

@@ -154,6 +154,6 @@ def test_a_fault_stops_the_build_unless_it_is_accepted(lattreg):
     refused = lattreg("profile", "no cyan.csv", "--json", *QUICK, code=3)
     kinds = {finding["kind"] for finding in json.loads(refused.stdout)["findings"]}
     assert "weak-ink" in kinds and "--accept weak-ink" in refused.stderr and not Path("no cyan.icc").exists()
-    Path("lattreg.yaml").write_text(f"accept: {', '.join(kinds)}")
+    Path("lattreg.yaml").write_text("accept: over-inked, weak-ink")
     accepted = json.loads(lattreg("profile", "no cyan.csv", "--json", "--strict", *QUICK).stdout)
     assert all(finding["accepted"] for finding in accepted["findings"]) and Path("no cyan.icc").exists()
