@@ -76,4 +76,4 @@ class Advice:
         if not self.more.would_pay:
             return ["More patches would gain little."]
         gain = f"about {self.more.patches} more should bring the mean error to {self.more.error:.1f} ΔE76"
-        return [f"More patches would pay: {gain}. `lattreg chart --refine` makes them."]
+        return [f"More patches would pay: {gain}. The command lattreg chart --refine makes them."]

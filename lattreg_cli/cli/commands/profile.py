@@ -91,6 +91,6 @@ def command(files: tuple[Path, ...], output: Path | None, gates: Gates, as_json:
             made = failed.result
     for finding in made.findings:
         heading = "Misread" if finding.kind == "misread" else f"{_HEADINGS[finding.severity]} ({finding.kind})"
-        say(f"{heading}: {finding.message}")
+        say(f"{heading}{', accepted' if finding.accepted else ''}: {finding.message}")
     show_result(as_json, made.as_data(), str(made))
     exit_if_failed(made.failures)
