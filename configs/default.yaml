@@ -1,7 +1,7 @@
 # Every setting, at its default. Copy this to ./lattreg.yaml, or pass it with --config, and change what you need.
 # A key is a long option's name. A flag on the command line wins over it, and an empty value leaves the default.
 
-# The printer profile for apply, evaluate, export and chart --verify, relative to this file.
+# The printer profile for apply, evaluate, export, lookup and chart --verify, relative to this file.
 profile:              # empty: the only printer profile in the current folder
 
 # lattreg profile
@@ -11,6 +11,8 @@ icc-version: 2        # 2 or 4
 source-gamut:         # the RGB space that perceptual and saturation are fitted to: a file, sRGB, AdobeRGB, ...
 copyright: No copyright, use freely
 printer:              # the printer's name, stored in the profile
+media:                # the paper's name, stored in the profile
+notes:                # the driver's settings, stored in the profile
 shop:                 # your name, for the head of every report
 strict: false         # true: any finding, such as a misread patch, fails the run
 accept:               # kinds of finding to build in spite of, such as: colour-managed, over-inked

@@ -23,6 +23,8 @@ KEYS = {
     "penalty": "profile",
     "select": "profile",
     "printer": "profile",
+    "media": "profile",
+    "notes": "profile",
     "shop": "profile evaluate",
     "strict": "profile",
     "accept": "profile",
@@ -87,6 +89,9 @@ def _read_entries(path: Path) -> dict[str, tuple[str | None, int]]:
     entries: dict[str, tuple[str | None, int]] = {}
     for name, value in root.value:
         line = name.start_mark.line + 1
+        is_list = name.value == "accept" and isinstance(value, yaml.SequenceNode)
+        if is_list and all(isinstance(item, yaml.ScalarNode) for item in value.value):
+            value = yaml.ScalarNode("list", " ".join(item.value for item in value.value))
         if not isinstance(name, yaml.ScalarNode) or not isinstance(value, yaml.ScalarNode):
             raise InputError("settings are not nested; write one `key: value` on each line", path, line)
         key = name.value.lower().replace("_", "-")

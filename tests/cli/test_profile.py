@@ -115,6 +115,14 @@ def test_a_bad_settings_file_is_explained(lattreg, readings, text, words):
     assert words in lattreg("profile", readings, code=1).stderr
 
 
+@pytest.mark.parametrize("spelled", ["drift, uneven", "[drift, uneven]", "\n  - drift\n  - Uneven"])
+def test_several_kinds_are_accepted_in_the_settings_file(lattreg, readings, spelled):
+    Path("lattreg.yaml").write_text(f"media: Matte, 300 g\naccept: {spelled}\n")
+    lattreg("profile", readings, *QUICK)
+    settings = embedded_settings(read_profile(Path("measurements.icc")))
+    assert (settings.accept, settings.media) == (("drift", "uneven"), "Matte, 300 g")
+
+
 def test_the_default_settings_file_lists_every_key_at_its_default(lattreg):
     root = click.Context(main, **main.context_settings)
     assert set(yaml.safe_load((CONFIGS / "default.yaml").read_text())) == set(KEYS)
