@@ -50,3 +50,8 @@ def lab_slopes(xyz: Array) -> Array:
     """(..., 3, 3): the derivatives of L*, a* and b*, by X, Y and Z."""
     slope = np.maximum(xyz / D50, _KNEE**3) ** (-2 / 3) / (3 * D50)
     return np.array([[0, 116, 0], [500, -500, 0], [0, 200, -200]]) * slope[..., None, :]
+
+
+def hex_codes(srgb: Array) -> list[str]:
+    """The #rrggbb code of each of (n, 3) colours in 0-1."""
+    return ["#" + levels.tobytes().hex() for levels in np.rint(255 * srgb).astype(np.uint8)]

@@ -16,6 +16,10 @@ class InputError(Exception):
         self.message, self.file, self.line = message, file, line
 
 
+class ChoiceError(InputError):
+    """A choice that cannot be met whatever the files hold. The command line reports it as bad usage."""
+
+
 class CheckFailed(InputError):
     """The work was done, but its result failed a check and was not written. `result` holds it, with the reasons."""
 

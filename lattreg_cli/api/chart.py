@@ -10,19 +10,20 @@ from typing import Any
 
 from lattreg_cli.api.arguments import PathLike, ProfileLike, as_paths, one_of, printer_profile, printer_profiles, public
 from lattreg_cli.arrays import Array
-from lattreg_cli.charts.choices import COUNTS, FEWEST_FOCUSED, GRAY, INSTRUMENTS, ChoiceError, page_size
+from lattreg_cli.charts.choices import COUNTS, FEWEST_FOCUSED, GRAY, INSTRUMENTS, page_size
 from lattreg_cli.charts.pages import plain_pages
 from lattreg_cli.charts.patch_set import Knowledge, profiling_chart
 from lattreg_cli.charts.printtarg import find_printtarg, strip_pages
 from lattreg_cli.charts.targets import verification_chart
 from lattreg_cli.charts.writing import ChartFiles, Destination
-from lattreg_cli.errors import InputError
+from lattreg_cli.errors import ChoiceError, InputError
 from lattreg_cli.icc.container import Profile
 from lattreg_cli.measurements import embedded_measurements
 from lattreg_cli.measurements.patches import MAX_PATCHES
 from lattreg_cli.model.printer import fit_printer_model
 from lattreg_cli.model.storage import stored_model
 from lattreg_cli.profiling.coverage import check_coverage
+from lattreg_cli.transform.spaces import files_of
 
 _DEFAULT_NAMES = {"profiling": "chart", "base": "chart", "refine": "refine", "verify": "verify"}
 _SUFFIXES = (".csv", ".txt", ".ti1", ".ti2", ".tif", ".tiff")
@@ -68,7 +69,7 @@ def make_chart(
         profiles = [printer_profile(None if given is True else given)]
     else:
         profiles = printer_profiles(given)
-    sources = [path for profile in profiles if (path := Path(profile.name)).is_file()]
+    sources = files_of(*profiles)
     sources += [aim] if isinstance(aim, Path) else []
 
     destination = None

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from lattreg_cli.api.arguments import PathLike, ProfileLike, as_paths, one_of, printer_profile, public
-from lattreg_cli.errors import InputError
+from lattreg_cli.errors import ChoiceError, InputError
 from lattreg_cli.outputs import Output
 from lattreg_cli.transform.cms import INTENTS
 from lattreg_cli.transform.conversion import Conversion
@@ -18,10 +18,6 @@ _ENDINGS = {"cube": ".cube", "link": ".link.icc", "curves": ".curves.csv", "latt
 _FORMATS_OF_SUFFIX = {".cube": ["cube"], ".icc": ["link"], ".icm": ["link"], ".csv": ["curves", "lattice"]}
 _TABLES = {"curves": curves_csv, "lattice": lattice_csv}
 _CONVERSIONS = {"cube": cube_file, "link": device_link}
-
-
-class OptionConflict(InputError):
-    """Options that do not go together. On the command line this is wrong usage."""
 
 
 @dataclass(frozen=True)
@@ -70,7 +66,7 @@ def export(
     path = None if output is None else as_paths([output])[0]
     format, intent = _format(format, path), one_of("intent", intent, INTENTS)
     if format in _TABLES and (source or grid):
-        raise OptionConflict(f"--source and --grid do not apply to --format {format}, which is the profile's own table")
+        raise ChoiceError(f"--source and --grid do not apply to --format {format}, which is the profile's own table")
     if grid is not None and not (isinstance(grid, Integral) and 2 <= grid <= GRIDS[-1]):
         raise InputError(f"grid is {grid!r}; use 2 to {GRIDS[-1]} nodes a side")
     printer, space = printer_profile(profile), source_profile(source or "sRGB")
@@ -107,7 +103,7 @@ def _format(asked: str | None, output: Path | None) -> str:
         return asked or "cube"
     fitting = _FORMATS_OF_SUFFIX.get(output.suffix.lower(), list(_ENDINGS))
     if asked is None and len(fitting) > 1:
-        raise OptionConflict(f"say what {output} should hold with --format {'|'.join(fitting)}")
+        raise ChoiceError(f"say what {output} should hold with --format {'|'.join(fitting)}")
     if asked is not None and asked not in fitting:
-        raise OptionConflict(f"--format {asked} does not fit the name {output}")
+        raise ChoiceError(f"--format {asked} does not fit the name {output}")
     return asked or fitting[0]

@@ -34,7 +34,7 @@ from lattreg_cli.quality.advice import Advice
 from lattreg_cli.quality.evaluation import cross_validate
 from lattreg_cli.quality.gates import Gates
 from lattreg_cli.screening.examination import examine
-from lattreg_cli.transform.spaces import source_profile, with_tags
+from lattreg_cli.transform.spaces import files_of, source_profile, with_tags
 
 _SETTINGS = (*CHOICES, "grid", "copyright", "printer", "media", "notes", "shop")
 
@@ -70,8 +70,8 @@ def make_profile(
     if not len(given):
         raise InputError("no readings were given; name a file of them, or give arrays of RGB and Lab")
     sources, base_profiles = given if isinstance(given, list) else [], printer_profiles(base)
-    named = [source_gamut, illuminant, *(profile.name for profile in base_profiles)]
-    other_inputs = [path for path in as_paths(filter(is_path, named)) if path.is_file()]  # type: ignore[arg-type]
+    named = as_paths(filter(is_path, [source_gamut, illuminant]))  # type: ignore[arg-type]
+    other_inputs = [*filter(Path.is_file, named), *files_of(*base_profiles)]
     destination = None if output is None else profile_output(output, sources, other_inputs, force)
     page = None
     if report is not None:  # the report's libraries are slow to import

@@ -6,11 +6,7 @@ It does not import numpy, so that the command line can read it and still start q
 import re
 from typing import NamedTuple
 
-from lattreg_cli.errors import InputError
-
-
-class ChoiceError(InputError):
-    """A choice that cannot be met whatever the files hold. The command line reports it as bad usage."""
+from lattreg_cli.errors import ChoiceError
 
 
 class PageSize(NamedTuple):

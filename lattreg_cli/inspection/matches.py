@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from lattreg_cli.arrays import Array
-from lattreg_cli.color import delta_e76
+from lattreg_cli.color import delta_e76, hex_codes
 from lattreg_cli.errors import InputError
 from lattreg_cli.inspection.named_colours import NamedColour
 from lattreg_cli.transform.cms import convert, to_lab
@@ -64,7 +64,7 @@ def match_printer_rgb(colours: Sequence[NamedColour], conversion: Conversion) ->
 
 def _prints(colours: Sequence[NamedColour], rgb: Array, conversion: Conversion) -> list[Match]:
     printed, absolute = (to_lab(rgb, conversion.printer, each) for each in (conversion.colorimetric_intent, "absolute"))
-    codes = ["#" + levels.tobytes().hex() for levels in np.rint(255 * conversion.appearance(rgb)).astype(np.uint8)]
+    codes = hex_codes(conversion.appearance(rgb))
     names = [colour.name for colour in colours]
     return list(map(Match, names, _triples(255 * rgb), _triples(printed), _triples(absolute), codes))
 

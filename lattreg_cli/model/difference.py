@@ -35,13 +35,13 @@ class Difference:
 def difference_from(base: Base, model: PrinterModel) -> Difference:
     """Allow for the paper first. Then, in turn, allow for whichever of the tone curve and the inks explains most."""
     rgb, ends = quasi_random_rgb(_PROBES), DEVICE_LATTICE.nodes()[[0, -1]]
-    printed = model.predict(rgb)
-    whole = float(delta_e76(printed, base.predict(rgb)).mean())
+    printed, expected = model.predict(rgb), base.predict(rgb)
+    whole = float(delta_e76(printed, expected).mean())
     at = Guide(on_new_paper(base, Observations(ends, model.predict(ends), np.ones(2)))).at(rgb)
     left = printed - at.lab
     black = model.black[0] - to_absolute(base.table[0], base.paper)[0]
     paper = f"its white is {delta_e76(model.paper, base.paper):.1f} ΔE away, and its black is {_lighter(black)}"
-    parts = [Part("paper", _size(at.lab - base.predict(rgb)), paper)]
+    parts = [Part("paper", _size(at.lab - expected), paper)]
 
     # Each cause moves colours along two patterns: more ink in the midtones, and more ink throughout.
     more_ink = np.stack([4 * rgb * (1 - rgb), 1 - rgb], axis=2)

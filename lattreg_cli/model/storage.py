@@ -9,10 +9,9 @@ from lattreg_cli.errors import InputError
 from lattreg_cli.icc.container import Profile
 from lattreg_cli.icc.lut import decode_lab, decode_lut16
 from lattreg_cli.model.base import Base
-from lattreg_cli.model.covariance import typical_parameters
 from lattreg_cli.model.device_table import DEVICE_LATTICE
 from lattreg_cli.model.printer import PrinterModel
-from lattreg_cli.model.uncertainty import typical_departure
+from lattreg_cli.model.uncertainty import typical_parameters_with_departure
 from lattreg_cli.packing import BINARY_TYPE, pack, unpack
 
 MODEL_TAG = "ltmd"
@@ -37,7 +36,7 @@ def stored_model(profile: Profile) -> PrinterModel | None:
         table = decode_lab(decode_lut16(profile.tags["A2B1"], profile.name).nodes.reshape(shape))
         rgb, held_out, spread = np.split(arrays["patches"].reshape(-1, 7), [3, 6], axis=1)
         stored = {name.removeprefix(_PARAMETER): value for name, value in arrays.items() if name.startswith(_PARAMETER)}
-        typical = typical_parameters() | {"departure": typical_departure()}
+        typical = typical_parameters_with_departure()
         parameters = stored | {name: stored.get(name, value).reshape(value.shape) for name, value in typical.items()}
         base = None
         if "base_table" in arrays:
@@ -51,5 +50,5 @@ def stored_model(profile: Profile) -> PrinterModel | None:
 def as_base(profile: Profile) -> Base:
     """The profile as a base. If it is an update of ours from a small chart, its own base comes with it."""
     model = stored_model(profile)
-    is_update = model is not None and len(model.rgb) <= tuning.SMALL_CHART
-    return replace(Base.of(profile), earlier=model.base if model and is_update else None)
+    earlier = model.base if model and len(model.rgb) <= tuning.SMALL_CHART else None
+    return replace(Base.of(profile), earlier=earlier)

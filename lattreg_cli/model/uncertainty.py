@@ -21,8 +21,8 @@ _MOST_KNOWN = 2500  # patches; any more are left out, since the cost grows with 
 _PIECE = 200  # colours whose variance is worked out together
 
 
-def typical_departure() -> Array:
-    return np.array([mean for mean, *_ in tuning.DEPARTURE_PRIOR.values()])
+def typical_parameters_with_departure() -> Parameters:
+    return typical_parameters() | {"departure": np.array([mean for mean, *_ in tuning.DEPARTURE_PRIOR.values()])}
 
 
 class Uncertainty:
@@ -38,7 +38,7 @@ class Uncertainty:
     @classmethod
     def before_readings(cls, bases: Sequence[Base] = ()) -> "Uncertainty":
         """For a typical printer, or for one that departs in a typical way from the mean of the bases."""
-        parameters, mean = typical_parameters() | {"departure": typical_departure()}, None
+        parameters, mean = typical_parameters_with_departure(), None
         if bases:
             mean = Base(bases[0].name, np.mean([base.table for base in bases], axis=0), bases[0].paper)
         return cls(parameters, mean, np.empty((0, 3)))

@@ -7,7 +7,7 @@ from typing import Any
 from lattreg_cli.icc.container import Profile, parse_profile
 from lattreg_cli.packing import BINARY_TYPE
 from lattreg_cli.profiling.settings import ProfileSettings, embedded_settings
-from lattreg_cli.transform.spaces import RGB_SPACES, built_in
+from lattreg_cli.transform.spaces import RGB_SPACES, built_in, plain_name
 
 _SOURCE_GAMUT_TAG = "ltsg"
 
@@ -28,9 +28,5 @@ def carried_source_gamut(earlier: Profile, name: str) -> Profile | None:
     """The source gamut that the earlier profile holds or, if it holds only the name, the working space of that name."""
     if _SOURCE_GAMUT_TAG in earlier.tags:
         return parse_profile(earlier.tags[_SOURCE_GAMUT_TAG].removeprefix(BINARY_TYPE), earlier.name)
-    spaces = [space for space in RGB_SPACES if _letters(name).startswith(_letters(space))]
+    spaces = [space for space in RGB_SPACES if plain_name(name).startswith(plain_name(space))]
     return built_in(spaces[0]) if spaces else None
-
-
-def _letters(name: str) -> str:
-    return "".join(filter(str.isalnum, name)).lower()

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import ndimage
 
 from lattreg_cli.errors import InputError
-from lattreg_cli.imaging.ifd import numbers_of
+from lattreg_cli.imaging.ifd import Tag, numbers_of
 from lattreg_cli.imaging.page import UNSPECIFIED, Page
 from lattreg_cli.restoration.blur import Blur
 from lattreg_cli.restoration.choice import FilterChoice, apply_filter, choose_filter
@@ -16,7 +16,7 @@ from lattreg_cli.transform.pixels import full_scale
 MAX_MEGAPIXELS = 250  # a file is held in memory whole
 MAX_SIDE = 65_535
 TELLING_ALPHA = 0.5  # a pixel with less than this share of the picture's greatest opacity is no evidence
-_ORIENTATION, _QUARTER_TURNS = 274, (5, 6, 7, 8)  # TIFF 6.0, section 8
+_QUARTER_TURNS = (5, 6, 7, 8)  # orientations; TIFF 6.0, section 8
 
 
 def check_sizes(shapes: Sequence[Shape]) -> None:
@@ -28,7 +28,7 @@ def check_sizes(shapes: Sequence[Shape]) -> None:
 
 def restore_page(page: Page, blur: Blur | None, sigma: float | None) -> tuple[Page, FilterChoice]:
     """A motion's direction is as the page is displayed."""
-    if blur and any(turn in _QUARTER_TURNS for turn in numbers_of(page.tags, _ORIENTATION)):
+    if blur and any(turn in _QUARTER_TURNS for turn in numbers_of(page.tags, Tag.ORIENTATION)):
         blur = blur.transposed()
     pixels = page.read()
     alphas = (pixels[..., page.colors + k] for k, extra in enumerate(page.extras) if extra != UNSPECIFIED)

@@ -7,11 +7,11 @@ import numpy as np
 
 from lattreg_cli.arrays import Array
 from lattreg_cli.color import D50, lab_to_xyz, xyz_to_lab
+from lattreg_cli.model.difference import INKS
 from lattreg_cli.screening.slips import surprise
 
 Printer = Callable[[Array], Array]  # from (n, 3) RGB to absolute Lab
 
-INKS = ("cyan", "magenta", "yellow")
 _STRENGTHS = (0.85, 0.5, 0.0)  # of an ink; any other strength is nearly a blend of these
 _DOT_GAIN = 0.05  # added to half an ink
 # As shares of the light: what a lifted instrument keeps, and what it lets in from the room.

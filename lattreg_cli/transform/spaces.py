@@ -52,6 +52,11 @@ def with_tags(profile: Profile, tags: dict[str, bytes], name: str | None = None)
     return parse_profile(data, name or profile.name)
 
 
+def plain_name(name: str) -> str:
+    """A colour space's name without its spaces, punctuation and capitals."""
+    return "".join(filter(str.isalnum, name)).lower()
+
+
 def source_profile(given: SourceLike) -> Profile:
     """A profile file or, where there is no such file, one of RGB_SPACES in any spelling: "adobe-rgb", "ProPhoto"."""
     if isinstance(given, Profile):
@@ -61,9 +66,9 @@ def source_profile(given: SourceLike) -> Profile:
     path = Path(given)
     if path.exists() and not path.is_dir():  # a folder of pictures may well be called sRGB
         return read_profile(path)
-    wanted = "".join(filter(str.isalnum, str(path))).lower()
+    wanted = plain_name(str(path))
     for name in RGB_SPACES:
-        if name.replace(" ", "").lower() in (wanted, wanted + "rgb", "display" + wanted):
+        if plain_name(name) in (wanted, wanted + "rgb", "display" + wanted):
             return built_in(name)
     raise InputError(f"no such file; give an ICC profile, or one of {', '.join(RGB_SPACES)}", path)
 

@@ -10,9 +10,10 @@ import click
 from click.core import ParameterSource
 
 import lattreg_cli
-from lattreg_cli.charts.choices import COUNTS, INSTRUMENTS, PAGE_SIZES, ChoiceError, page_size
+from lattreg_cli.charts.choices import COUNTS, INSTRUMENTS, PAGE_SIZES, page_size
 from lattreg_cli.cli.options import PATH, config_option, force_option, json_option, profile_option
 from lattreg_cli.cli.output import say, show_result
+from lattreg_cli.errors import ChoiceError
 
 if TYPE_CHECKING:
     from lattreg_cli.api.chart import MadeChart

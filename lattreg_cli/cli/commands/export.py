@@ -8,6 +8,7 @@ import lattreg_cli
 from lattreg_cli.cli.conversion_options import SOURCE_CHOICES, bpc_option, intent_option
 from lattreg_cli.cli.options import PATH, config_option, force_option, json_option, profile_option
 from lattreg_cli.cli.output import show_result
+from lattreg_cli.errors import ChoiceError
 
 
 @click.command("export")
@@ -44,12 +45,10 @@ def command(
       lattreg export -p glossy.icc --source AdobeRGB -o glossy.cube
       lattreg export -p glossy.icc --format lattice
     """
-    from lattreg_cli.api.export import OptionConflict
-
     try:
         written = lattreg_cli.export(
             profile_path, output, format=kind, source=source, intent=intent, bpc=bpc, grid=grid, force=force
         )
-    except OptionConflict as error:
+    except ChoiceError as error:
         raise click.UsageError(str(error)) from error
     show_result(as_json, written.as_data(), str(written))

@@ -7,7 +7,7 @@ from math import ceil, sqrt
 import numpy as np
 
 from lattreg_cli.arrays import Array
-from lattreg_cli.color import to_relative
+from lattreg_cli.color import hex_codes, to_relative
 from lattreg_cli.measurements import Patches
 from lattreg_cli.quality.causes import Misreads
 from lattreg_cli.quality.evaluation import Evaluation, predicted
@@ -56,9 +56,9 @@ def chart_map(misreads: Misreads, evaluation: Evaluation) -> ChartMap:
     errors = np.linalg.norm(misses, axis=1)
     relative = to_relative(patches.lab, predicted(np.ones((1, 3)), evaluation.profile)[0])
     ticks = round_ticks(max(_LEAST_SCALE, np.percentile(errors, 95)), 6)
-    colours, shades = _hex(from_lab(relative, built_in("sRGB"))), _shades(errors / ticks[-1])
+    colours, shades = hex_codes(from_lab(relative, built_in("sRGB"))), _shades(errors / ticks[-1])
     magnified = _CAST_REACH * misses / np.maximum(errors, ticks[-1])[:, None]
-    casts = _hex(from_lab(_CAST_GRAY + magnified, built_in("sRGB")))
+    casts = hex_codes(from_lab(_CAST_GRAY + magnified, built_in("sRGB")))
 
     def cell(row: int, column: int, i: int) -> Cell:
         label = f"{patches.label(i)}: {errors[i]:.1f} ΔE"
@@ -85,11 +85,7 @@ def _misses_as_read(chart: Patches, evaluation: Evaluation) -> Array:
 
 def _shades(shares: Array) -> list[str]:
     stops = np.linspace(0, 1, len(_ERROR_SHADES))
-    return _hex(np.column_stack([np.interp(shares, stops, channel) for channel in _ERROR_SHADES.T]))
-
-
-def _hex(srgb: Array) -> list[str]:
-    return ["#" + colour.tobytes().hex() for colour in np.rint(255 * srgb).astype(np.uint8)]
+    return hex_codes(np.column_stack([np.interp(shares, stops, channel) for channel in _ERROR_SHADES.T]))
 
 
 Strip = dict[int, int]  # each patch's index, by its position from 0
