@@ -19,7 +19,7 @@ import tifffile
 from PIL import Image
 
 from benchmarks.apply_speed import LATTREG
-from lattreg_cli.color import delta_e76
+from lattreg_cli.colour import delta_e76
 from lattreg_cli.icc.container import read_profile
 from lattreg_cli.transform.cms import INTENTS, to_lab
 from lattreg_cli.transform.spaces import PROPHOTO_CHROMATICITIES, built_in, matrix_profile

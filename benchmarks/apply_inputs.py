@@ -9,7 +9,7 @@ import numpy as np
 import tifffile
 from PIL import Image
 
-from lattreg_cli.color import lab_to_xyz
+from lattreg_cli.colour import lab_to_xyz
 from lattreg_cli.icc.container import Profile, assemble_profile
 from lattreg_cli.icc.tags import encode_description
 from lattreg_cli.transform.cms import to_lab

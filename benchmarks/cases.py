@@ -9,7 +9,7 @@ import numpy as np
 from scipy.interpolate import RBFInterpolator
 
 from lattreg_cli.arrays import Array
-from lattreg_cli.color import delta_e76
+from lattreg_cli.colour import delta_e76
 from lattreg_cli.icc.container import read_profile
 from lattreg_cli.measurements import Patches, read_measurements
 from lattreg_cli.transform.cms import to_lab

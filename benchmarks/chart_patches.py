@@ -22,7 +22,7 @@ from skimage.data import coffee
 
 import lattreg_cli
 from benchmarks.tables import print_table
-from lattreg_cli.color import delta_e76, to_relative
+from lattreg_cli.colour import delta_e76, to_relative
 from lattreg_cli.icc.container import read_profile
 from lattreg_cli.measurements.cgats import read_cgats
 from lattreg_cli.transform.cms import convert, from_lab, to_lab

@@ -13,7 +13,7 @@ import numpy as np
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
-from lattreg_cli.color import delta_e76
+from lattreg_cli.colour import delta_e76
 from lattreg_cli.errors import InputError
 from lattreg_cli.measurements import Patches, read_measurements
 from lattreg_cli.screening import screen_readings

@@ -19,7 +19,7 @@ import numpy as np
 from lattreg_cli import make_profile
 from lattreg_cli.arrays import Array
 from lattreg_cli.charts.patch_set import profiling_chart
-from lattreg_cli.color import delta_e76, to_relative
+from lattreg_cli.colour import delta_e76, to_relative
 from lattreg_cli.cube import quasi_random_rgb
 from lattreg_cli.errors import InputError
 from lattreg_cli.icc.container import Profile, read_profile

@@ -16,7 +16,7 @@ import numpy as np
 from benchmarks.argyll import ENVIRONMENT, colprof_command
 from benchmarks.cases import add_folders, read_cases
 from benchmarks.tables import print_table
-from lattreg_cli.color import delta_e76, to_relative
+from lattreg_cli.colour import delta_e76, to_relative
 from lattreg_cli.icc.container import read_profile
 from lattreg_cli.measurements import to_cgats
 from lattreg_cli.quality.evaluation import chosen_rgb, predicted

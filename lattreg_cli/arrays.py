@@ -8,9 +8,9 @@ Mask = NDArray[np.bool_]
 Indices = NDArray[np.intp]
 
 
-def channel_first(colors: Array, dtype: DTypeLike = np.float32) -> Array:
+def channel_first(colours: Array, dtype: DTypeLike = np.float32) -> Array:
     """Turn (n, 3) colours into (3, n), which numpy runs through several times faster."""
-    return np.ascontiguousarray(colors.T, dtype)
+    return np.ascontiguousarray(colours.T, dtype)
 
 
 def invert_symmetric(symmetric: Array) -> Array:

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lattreg_cli.arrays import Array
-from lattreg_cli.color import D50, lab_to_xyz, xyz_to_lab
+from lattreg_cli.colour import D50, lab_to_xyz, xyz_to_lab
 from lattreg_cli.icc.container import Profile
 from lattreg_cli.measurements.patches import Location, Origin, Patches
 from lattreg_cli.transform.cms import convert

@@ -6,7 +6,7 @@ from itertools import product
 import numpy as np
 
 from lattreg_cli.arrays import Array
-from lattreg_cli.color import lab_to_xyz, xyz_to_lab
+from lattreg_cli.colour import lab_to_xyz, xyz_to_lab
 
 # Invented media-relative Lab of the solid overprints, with yellow varying fastest and cyan slowest.
 _OVERPRINTS = np.array(

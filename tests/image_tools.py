@@ -8,7 +8,7 @@ import imagecodecs
 import numpy as np
 import tifffile
 
-from lattreg_cli.color import lab_to_xyz, xyz_to_lab
+from lattreg_cli.colour import lab_to_xyz, xyz_to_lab
 from lattreg_cli.icc.container import assemble_profile, parse_profile
 from lattreg_cli.icc.lut import Lut16, decode_lab, encode_lab
 from lattreg_cli.icc.tags import creation_time, encode_description, encode_xyz
@@ -52,7 +52,7 @@ def toy_press():
     inks = lattice(5, 4)
     table = Lut16(straight(4), encode_lab(toy_lab((1 - inks[..., :3]) * (1 - inks[..., 3:]))), straight(3)).encode()
     tags = {"desc": encode_description("Toy press", 2), "A2B0": table, "A2B1": table}
-    return assemble_profile(tags, 2, creation_time(), color_space="CMYK")
+    return assemble_profile(tags, 2, creation_time(), colour_space="CMYK")
 
 
 def noise(dtype="uint16", channels=3, shape=(37, 53)):

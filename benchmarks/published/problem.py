@@ -2,7 +2,7 @@
 
 from benchmarks.cases import Case
 from lattreg_cli.arrays import Array
-from lattreg_cli.color import to_relative
+from lattreg_cli.colour import to_relative
 from lattreg_cli.model.printer import fit_printer_model
 from lattreg_cli.profiling.gray_balance import fit_gray_balance
 from lattreg_cli.profiling.lab_grid import lab_lattice

@@ -16,7 +16,7 @@ from lattreg_cli.imaging.convert import ApplySettings, PageConverter
 from lattreg_cli.imaging.image_files import FORMATS, output_format, read_mark, write_image
 from lattreg_cli.imaging.marks import PRINT, PROOF
 from lattreg_cli.imaging.naming import split_output
-from lattreg_cli.imaging.page import COLORS, JPEG_QUALITY, Pixels, blocks_of, unstreamed_page
+from lattreg_cli.imaging.page import COLOURS, JPEG_QUALITY, Pixels, blocks_of, unstreamed_page
 from lattreg_cli.outputs import Output
 from lattreg_cli.transform.channels import Tally
 from lattreg_cli.transform.cms import INTENTS
@@ -115,8 +115,8 @@ def convert_image(
 def _convert_array(image: Pixels, settings: ApplySettings, outputs: list[Path], force: bool) -> Pixels:
     source, is_list = settings.source or built_in("sRGB"), image.shape[1:] == (3,)
     pixels = image[:, None] if is_list else np.atleast_3d(image)
-    space = "GRAY" if pixels.shape[-1] < 3 and source.color_space == "RGB " else source.color_space
-    if image.ndim not in (2, 3) or not image.size or pixels.shape[-1] - COLORS[space] not in (0, 1):
+    space = "GRAY" if pixels.shape[-1] < 3 and source.colour_space == "RGB " else source.colour_space
+    if image.ndim not in (2, 3) or not image.size or pixels.shape[-1] - COLOURS[space] not in (0, 1):
         raise InputError(f"an array of shape {image.shape} is not an image in {source.description}; see its channels")
     if image.dtype.kind + str(image.itemsize) not in ("u1", "u2", "f2", "f4", "f8"):
         raise InputError(f"an array of {image.dtype} has no agreed white; give uint8, uint16, or floats on 0-1")

@@ -73,7 +73,7 @@ def printer_profile(given: ProfileLike | None) -> Profile:
     given = _only_printer_profile() if given is None else getattr(given, "icc", given)
     profile = given if isinstance(given, Profile) else read_profile(*as_paths([given]))  # type: ignore[list-item]
     if not profile.is_rgb_printer:
-        kind = f"class {profile.device_class!r}, space {profile.color_space.strip()!r}"
+        kind = f"class {profile.device_class!r}, space {profile.colour_space.strip()!r}"
         raise InputError(f"is not an RGB printer profile ({kind}); make one with `lattreg profile`", profile.name)
     return profile
 

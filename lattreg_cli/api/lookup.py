@@ -57,7 +57,7 @@ def lookup(
     0-1. RGB is in `source`, which is sRGB by default. With `reverse`, it is the printer's own RGB.
     """
     intent, space = one_of("intent", intent, INTENTS), source_profile(source or "sRGB")
-    if space.color_space != "RGB ":
+    if space.colour_space != "RGB ":
         raise InputError("is not an RGB space; give the space that the colours' RGB values are in", space.name)
     named, notes = _named(as_list(colours), reverse)
     conversion = Conversion(space, printer_profile(profile), intent, bpc and intent != "absolute")

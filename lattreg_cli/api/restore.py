@@ -19,7 +19,7 @@ from lattreg_cli.imaging.marks import RESTORED
 from lattreg_cli.imaging.naming import default_outputs, renaming_notes, split_output
 from lattreg_cli.restoration.blur import Blur
 from lattreg_cli.restoration.choice import FilterChoice, check_sigma
-from lattreg_cli.restoration.pictures import check_sizes, restore_colors, restore_page
+from lattreg_cli.restoration.pictures import check_sizes, restore_colours, restore_page
 from lattreg_cli.restoration.spectrum import Pixels
 
 ARRAY_TYPES = ("uint8", "uint16", "float32", "float64")
@@ -75,8 +75,8 @@ def _restore_array(image: object, blur: Blur | None, sigma: float | None) -> Res
     try:
         check_sizes([image.shape[:2]])
         pixels = np.atleast_3d(image.astype(image.dtype.name))
-        colors, alpha = (pixels, None) if pixels.shape[2] % 2 else (pixels[..., :-1], pixels[..., -1])
-        choice = restore_colors(colors, blur, sigma, alpha)
+        colours, alpha = (pixels, None) if pixels.shape[2] % 2 else (pixels[..., :-1], pixels[..., -1])
+        choice = restore_colours(colours, blur, sigma, alpha)
     except InputError as error:
         raise InputError(f"the image {error.message}") from error
     return Restored((choice,), pixels=pixels.reshape(image.shape))

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lattreg_cli.arrays import Array
-from lattreg_cli.color import delta_e76
+from lattreg_cli.colour import delta_e76
 from lattreg_cli.transform.cms import to_lab
 from lattreg_cli.transform.spaces import built_in
 

@@ -7,7 +7,7 @@ from itertools import product
 import numpy as np
 
 from lattreg_cli.charts.chart import Chart, Codes, likely_lab
-from lattreg_cli.color import D50, lab_to_xyz
+from lattreg_cli.colour import D50, lab_to_xyz
 from lattreg_cli.measurements.cgats import format_cgats
 from lattreg_cli.measurements.columns import TARGET
 

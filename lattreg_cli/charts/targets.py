@@ -7,7 +7,7 @@ import numpy as np
 
 from lattreg_cli.arrays import Array
 from lattreg_cli.charts.chart import Chart, Codes, shuffled
-from lattreg_cli.color import delta_e76, to_absolute, to_relative
+from lattreg_cli.colour import delta_e76, to_absolute, to_relative
 from lattreg_cli.errors import InputError
 from lattreg_cli.icc.container import Profile
 from lattreg_cli.transform.cms import from_lab, to_lab

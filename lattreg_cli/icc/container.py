@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from lattreg_cli.color import D50
+from lattreg_cli.colour import D50
 from lattreg_cli.errors import InputError
 from lattreg_cli.files import MEGABYTE, read_limited
 from lattreg_cli.icc.tags import decode_text, encode_matrix, fixed_point
@@ -30,7 +30,7 @@ class Profile:
     name: str  # the file, for messages
     version: int
     device_class: str
-    color_space: str
+    colour_space: str
     connection_space: str
     tags: dict[str, bytes] = field(repr=False)
     # ArgyllCMS scales to the paper's white in a space of cone responses, and not in XYZ. This is its `arts` tag, which
@@ -80,9 +80,9 @@ def parse_profile(data: bytes, name: str = "profile") -> Profile:
             if sum(map(len, blocks.values())) > 2 * len(data):
                 raise InputError(f"has tags that overlap; {_REMEDY}", name)
         tags[signature.decode("latin-1")] = blocks[offset, size]
-    device_class, color_space, connection_space = (data[at : at + 4].decode("latin-1") for at in (12, 16, 20))
+    device_class, colour_space, connection_space = (data[at : at + 4].decode("latin-1") for at in (12, 16, 20))
     cone_space = tags.get("arts", encode_matrix(_BRADFORD) if data[80:84] == b"argl" else b"")
-    return Profile(data, name, data[8], device_class, color_space, connection_space, tags, cone_space)
+    return Profile(data, name, data[8], device_class, colour_space, connection_space, tags, cone_space)
 
 
 def assemble_profile(
@@ -90,7 +90,7 @@ def assemble_profile(
     version: int,
     created: datetime,
     device_class: str = "prtr",
-    color_space: str = "RGB ",
+    colour_space: str = "RGB ",
     connection_space: str = "Lab ",
     intent: int = 0,
 ) -> bytes:
@@ -106,7 +106,7 @@ def assemble_profile(
 
     header = bytearray(_HEADER_BYTES)
     header[0:4] = struct.pack(">I", start + len(body))
-    header[8:24] = _VERSIONS[version] + (device_class + color_space + connection_space).encode()
+    header[8:24] = _VERSIONS[version] + (device_class + colour_space + connection_space).encode()
     header[24:40] = struct.pack(">6H", *created.timetuple()[:6]) + b"acsp"
     header[68:80] = fixed_point(D50)
     if version == 4:  # the ID is taken with the intent still zero (7.2.18); v2 reserves these bytes

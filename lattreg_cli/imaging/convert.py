@@ -9,7 +9,7 @@ import numpy as np
 from lattreg_cli.errors import InputError
 from lattreg_cli.icc.container import Profile, parse_profile
 from lattreg_cli.imaging.marks import PROOF_DESCRIPTION, with_properties
-from lattreg_cli.imaging.metadata import claims_adobe_rgb, recolored, without_layout_description
+from lattreg_cli.imaging.metadata import claims_adobe_rgb, recoloured, without_layout_description
 from lattreg_cli.imaging.page import BLOCK_PIXELS, JPEG_QUALITY, PREMULTIPLIED_ALPHA, Page
 from lattreg_cli.transform.channels import Converters, Tally
 from lattreg_cli.transform.code_points import check_printable
@@ -58,8 +58,8 @@ def source_of(page: Page, override: Profile | None) -> tuple[Profile, str | None
             raise InputError(f"its embedded profile is damaged; {_NAME_IT}") from error
         check_printable(source)
     if source is not None:
-        if source.color_space != page.space and (page.space, source.color_space) != ("GRAY", "RGB "):
-            spaces = f"is {page.space.strip()}, but {source.name} is for {source.color_space.strip()}"
+        if source.colour_space != page.space and (page.space, source.colour_space) != ("GRAY", "RGB "):
+            spaces = f"is {page.space.strip()}, but {source.name} is for {source.colour_space.strip()}"
             raise InputError(f"{spaces}; name a profile that fits with --source")
         return source, None
     if page.space == "CMYK":
@@ -91,9 +91,9 @@ class PageConverter:
             profile = how.output_profile if how.embed else None
         if page.space in ("CMYK", "Lab ") and not page.storage.tile:
             page = page.in_bands(least=_EXACT_BLOCK_PIXELS // page.width)
-        factor = page.colors + page.extras.index(PREMULTIPLIED_ALPHA) if page.premultiplied else None
-        convert = partial(converter, colors=page.colors, factor=factor, dtype=dtype, tally=tally)
-        tags = recolored(page.tags if page.colors == 3 else without_layout_description(page.tags))
+        factor = page.colours + page.extras.index(PREMULTIPLIED_ALPHA) if page.premultiplied else None
+        convert = partial(converter, colours=page.colours, factor=factor, dtype=dtype, tally=tally)
+        tags = recoloured(page.tags if page.colours == 3 else without_layout_description(page.tags))
         storage = replace(page.storage, quality=how.quality)
         page = page.map(convert, space="RGB ", dtype=dtype, profile=profile, tags=tags, storage=storage)
         return with_properties(page, Recipe=how.recipe)

@@ -164,7 +164,7 @@ def write_pages(file: BinaryIO, pages: list[Page]) -> None:
     profile = _parts(page.profile or b"")
     head += [(_APP2, _ICC + bytes([number, len(profile)]) + part) for number, part in enumerate(profile, 1)]
     is_halved = page.storage.quality < _FULL_CHROMA_QUALITY and page.space == "RGB "
-    how = page.storage.quality, page.space.strip(), "420" if is_halved else "Gray" if page.colors == 1 else "444"
+    how = page.storage.quality, page.space.strip(), "420" if is_halved else "Gray" if page.colours == 1 else "444"
 
     def encode(load: Loader) -> list[bytes]:
         band = np.ascontiguousarray(~load() if page.space == "CMYK" else load())

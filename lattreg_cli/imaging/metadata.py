@@ -30,8 +30,8 @@ _STORAGE_TAGS = {
     50933, 65563,  # pointers that would dangle
 }  # fmt: skip
 _LAYER_TAGS = {Tag.LAYERS, 50784}  # Photoshop's and SketchBook's
-_COLOR_TAGS = {301, 318, 319, 34732, 52543}  # transfer function, white, primaries, image layer, content credentials
-_EXIF_COLOR_TAGS = {37121, 37122, Tag.INTEROPERABILITY, Tag.GAMMA}  # 3712x: JPEG's components and bit rate
+_COLOUR_TAGS = {301, 318, 319, 34732, 52543}  # transfer function, white, primaries, image layer, content credentials
+_EXIF_COLOUR_TAGS = {37121, 37122, Tag.INTEROPERABILITY, Tag.GAMMA}  # 3712x: JPEG's components and bit rate
 _UNCALIBRATED = 0xFFFF
 _INCH, _CENTIMETRE = 2, 3
 
@@ -63,13 +63,15 @@ def descriptive(directory: Directory, damaged: Sequence[int]) -> tuple[Directory
     return photoshop_tags(data_of(directory, Tag.PHOTOSHOP)) | tags, notes
 
 
-def recolored(tags: Directory) -> Directory:
+def recoloured(tags: Directory) -> Directory:
     """The tags without any claim about the old colour space."""
-    tags = {tag: entry for tag, entry in tags.items() if tag not in _COLOR_TAGS | _EXIF_COLOR_TAGS | {Tag.COLOR_SPACE}}
+    tags = {
+        tag: entry for tag, entry in tags.items() if tag not in _COLOUR_TAGS | _EXIF_COLOUR_TAGS | {Tag.COLOR_SPACE}
+    }
     if exif := nested(tags, Tag.EXIF):
-        exif = {tag: entry for tag, entry in exif.items() if tag not in _EXIF_COLOR_TAGS}
+        exif = {tag: entry for tag, entry in exif.items() if tag not in _EXIF_COLOUR_TAGS}
         tags[Tag.EXIF] = exif | {Tag.COLOR_SPACE: Entry.of(Kind.SHORT, _UNCALIBRATED)}
-    return tags | {Tag.XMP: Entry.of(Kind.BYTE, xmp.without_color_claims(data_of(tags, Tag.XMP)))}
+    return tags | {Tag.XMP: Entry.of(Kind.BYTE, xmp.without_colour_claims(data_of(tags, Tag.XMP)))}
 
 
 def upright(page: Page) -> Page:

@@ -20,7 +20,7 @@ BLOCK_PIXELS = 2**18  # smaller blocks keep the threads waiting for Python, and 
 MAX_SIDE = 1_000_000
 MAX_PIXELS = 10**10
 MAX_UNSTREAMED_PIXELS = 10**9
-COLORS = {"GRAY": 1, "RGB ": 3, "Lab ": 3, "CMYK": 4}
+COLOURS = {"GRAY": 1, "RGB ": 3, "Lab ": 3, "CMYK": 4}
 UNSPECIFIED, PREMULTIPLIED_ALPHA, STRAIGHT_ALPHA = 0, 1, 2  # TIFF's ExtraSamples
 REDUCED = 1  # the bit of SubfileType that marks a preview of another picture
 JPEG_QUALITY = 98
@@ -56,12 +56,12 @@ class Page:
     notes: tuple[str, ...] = ()  # what the user should be told
 
     @property
-    def colors(self) -> int:
-        return COLORS[self.space]
+    def colours(self) -> int:
+        return COLOURS[self.space]
 
     @property
     def channels(self) -> int:
-        return self.colors + len(self.extras)
+        return self.colours + len(self.extras)
 
     @property
     def premultiplied(self) -> bool:
@@ -126,7 +126,7 @@ def unstreamed_page(
     """A picture that is held in memory whole. A channel beyond its colours is alpha."""
     height, width, channels = shape
     check_size(height, width, MAX_UNSTREAMED_PIXELS)
-    extras, size = (STRAIGHT_ALPHA,) * (channels - COLORS[space]), block_shape(width)
+    extras, size = (STRAIGHT_ALPHA,) * (channels - COLOURS[space]), block_shape(width)
     return Page(height, width, np.dtype(dtype), space, extras, size, blocks, profile or None, notes=tuple(notes))
 
 

@@ -22,7 +22,7 @@ from lattreg_cli.transform.code_points import code_point_profile, gamma_profile
 _SIGNATURE = b"\x89PNG\r\n\x1a\n"
 _PIXEL_CHUNKS, _TEXT_CHUNKS = (b"IHDR", b"PLTE", b"tRNS", b"IDAT"), (b"tEXt", b"zTXt", b"iTXt")
 _LAYOUTS = {b"IHDR": ">IIBB3x", b"pHYs": ">IIB", b"gAMA": ">I", b"cHRM": ">8I", b"cICP": ">BBx?"}
-_HAS_COLOR, _HAS_ALPHA, _SUB_FILTER, _UP_FILTER = 2, 4, 1, 2
+_HAS_COLOUR, _HAS_ALPHA, _SUB_FILTER, _UP_FILTER = 2, 4, 1, 2
 _XMP_KEY = "XML:com.adobe.xmp"
 _RAW_KEY = "Raw profile type "  # ImageMagick's and ExifTool's way to carry other blocks, in hexadecimal
 _INCH = 0.0254
@@ -59,13 +59,13 @@ def read_pages(file: BinaryIO) -> list[Page]:
         raise ValueError("it is cut short")
     if b"fdAT" in chunks:
         raise InputError(f"is an animated PNG with several frames; {ONE_PICTURE}")
-    width, height, bits, color_type = chunks[b"IHDR"]
-    colors = 3 if color_type & _HAS_COLOR else 1
-    shape = height, width, colors + bool(color_type & _HAS_ALPHA or b"tRNS" in chunks)
+    width, height, bits, colour_type = chunks[b"IHDR"]
+    colours = 3 if colour_type & _HAS_COLOUR else 1
+    shape = height, width, colours + bool(colour_type & _HAS_ALPHA or b"tRNS" in chunks)
     blocks = partial(blocks_of, partial(_decode, file, spans), shape)
-    profile = _profile(chunks, raw.get("icc") or raw.get("icm"), colors)
+    profile = _profile(chunks, raw.get("icc") or raw.get("icm"), colours)
     page = unstreamed_page(
-        shape, "u2" if bits == 16 else "u1", "RGB " if colors == 3 else "GRAY", blocks, profile, notes
+        shape, "u2" if bits == 16 else "u1", "RGB " if colours == 3 else "GRAY", blocks, profile, notes
     )
     if height * width * bits > 8 * 1032 * file.tell():  # more than deflate can pack
         raise ValueError(f"its header claims a size of {width} × {height} pixels, more than the file holds")
@@ -115,7 +115,7 @@ def _text(kind: bytes, data: bytes, limit: int) -> tuple[str, str]:
     return key.decode("latin-1"), (_inflated(body[1:], limit) if kind == b"zTXt" else body).decode("latin-1")
 
 
-def _profile(chunks: dict[bytes, Any], raw_profile: bytes | None, colors: int) -> bytes | None:
+def _profile(chunks: dict[bytes, Any], raw_profile: bytes | None, colours: int) -> bytes | None:
     """PNG ranks cICP, then iCCP, then sRGB, then gAMA and cHRM."""
     if b"cICP" in chunks and (profile := code_point_profile(*chunks[b"cICP"])):
         return profile
@@ -125,7 +125,7 @@ def _profile(chunks: dict[bytes, Any], raw_profile: bytes | None, colors: int) -
         except zlib.error:
             return DAMAGED_PROFILE
     if raw_profile or b"sRGB" in chunks:
-        return raw_profile or (code_point_profile(1, 13) if colors == 3 else None)
+        return raw_profile or (code_point_profile(1, 13) if colours == 3 else None)
     (exponent,), points = chunks.get(b"gAMA", (0,)), chunks.get(b"cHRM")
     return gamma_profile(1e5 / exponent if exponent else None, np.reshape(points, (4, 2)) / 1e5 if points else None)
 
@@ -137,8 +137,8 @@ def _chunk(kind: bytes, data: bytes) -> bytes:
 def write_pages(file: BinaryIO, pages: list[Page]) -> None:
     """Bands of rows are deflated apart, on every core. Each ends on a whole byte, so they join into one stream."""
     page = pages[0].in_bands()
-    color_type = _HAS_COLOR * (page.colors == 3) + _HAS_ALPHA * len(page.extras)
-    chunks = [(b"IHDR", struct.pack(_LAYOUTS[b"IHDR"], page.width, page.height, 8 * page.dtype.itemsize, color_type))]
+    colour_type = _HAS_COLOUR * (page.colours == 3) + _HAS_ALPHA * len(page.extras)
+    chunks = [(b"IHDR", struct.pack(_LAYOUTS[b"IHDR"], page.width, page.height, 8 * page.dtype.itemsize, colour_type))]
     if page.profile:
         chunks.append((b"iCCP", b"ICC profile\0\0" + zlib.compress(page.profile)))
     if dpi := metadata.dots_per_inch(page.tags):

@@ -13,7 +13,7 @@ from lattreg_cli.imaging.convert import source_of
 from lattreg_cli.imaging.image_files import open_image
 from lattreg_cli.imaging.page import UNSPECIFIED, Page
 from lattreg_cli.parallel import in_order
-from lattreg_cli.transform.pixels import Pixels, color_values, rescale
+from lattreg_cli.transform.pixels import Pixels, colour_values, rescale
 
 SAMPLED_PIXELS = 2**16  # leaves a standard error of at most 0.2% in a share
 
@@ -37,14 +37,14 @@ def sample_picture(path: Path, override: Profile | None) -> PictureSample:
         pixels = _sampled(page)
     if not np.isfinite(pixels).all():
         raise InputError("has pixels that are not numbers; repair them in the program that made it", path)
-    alphas = [page.colors + index for index, kind in enumerate(page.extras) if kind != UNSPECIFIED]
+    alphas = [page.colours + index for index, kind in enumerate(page.extras) if kind != UNSPECIFIED]
     opacity = rescale(pixels[:, alphas[0]], float) if alphas else np.ones(len(pixels))
     if not (seen := opacity > 0).any():
         raise InputError("is wholly transparent; give a picture with something to print", path)
-    colours = color_values(pixels[seen, : page.colors], page.space)
+    colours = colour_values(pixels[seen, : page.colours], page.space)
     if page.premultiplied:
         colours = colours / opacity[seen, None]
-    if page.space == "GRAY" and source.color_space == "RGB ":
+    if page.space == "GRAY" and source.colour_space == "RGB ":
         colours = np.repeat(colours, 3, axis=1)
     several = sum(not each.is_preview for each in pages) > 1
     notes = (*page.notes, assumed, "has several pages, and only the first is judged" if several else None)

@@ -28,7 +28,7 @@ from lattreg_cli.imaging.ifd import (
 )
 from lattreg_cli.imaging.metadata import descriptive, with_comments, without_layout_description
 from lattreg_cli.imaging.page import (
-    COLORS,
+    COLOURS,
     DAMAGED_PROFILE,
     MAX_PIXELS,
     REDUCED,
@@ -148,7 +148,7 @@ def _channels(source: Any, directory: Directory) -> tuple[str, tuple[int, ...]]:
     if space is None or numbers_of(directory, _INK_SET) not in ([], [1]):
         kind = getattr(source.photometric, "name", source.photometric)
         raise InputError(f"has pixels of a kind that is not supported ({kind}); {_EXPORT}")
-    count = source.samplesperpixel - (1 if source.photometric == PHOTOMETRIC.PALETTE else COLORS[space])
+    count = source.samplesperpixel - (1 if source.photometric == PHOTOMETRIC.PALETTE else COLOURS[space])
     if count < len(source.extrasamples) or source.samplesperpixel > MAX_CHANNELS:
         raise InputError(f"has {source.samplesperpixel} channels, which does not fit {space.strip()}; {_EXPORT}")
     bits = source.bitspersample

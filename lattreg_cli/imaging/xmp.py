@@ -38,7 +38,7 @@ def is_sound(packet: bytes) -> bool:
     return True
 
 
-def without_color_claims(packet: bytes) -> bytes:
+def without_colour_claims(packet: bytes) -> bytes:
     """The packet without the properties that name the old colour space, encoding or previews."""
     return _without(packet, _STALE)
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from lattreg_cli.arrays import Array
-from lattreg_cli.color import delta_e76, hex_codes
+from lattreg_cli.colour import delta_e76, hex_codes
 from lattreg_cli.errors import InputError
 from lattreg_cli.inspection.named_colours import NamedColour
 from lattreg_cli.transform.cms import convert, to_lab

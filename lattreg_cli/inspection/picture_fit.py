@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from lattreg_cli.color import delta_e76
+from lattreg_cli.colour import delta_e76
 from lattreg_cli.icc.container import Profile
 from lattreg_cli.imaging.sampling import PictureSample
 from lattreg_cli.inspection.survey import PictureFit

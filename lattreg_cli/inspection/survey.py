@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from lattreg_cli.color import D50
+from lattreg_cli.colour import D50
 from lattreg_cli.errors import InputError
 from lattreg_cli.findings import Finding
 from lattreg_cli.icc.container import Profile

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from lattreg_cli.arrays import Array, Indices
-from lattreg_cli.color import compress, lab_to_xyz, xyz_to_lab
+from lattreg_cli.colour import compress, lab_to_xyz, xyz_to_lab
 from lattreg_cli.cube import distinct_rgb
 from lattreg_cli.errors import InputError
 from lattreg_cli.measurements.brighteners import UV_SHARES, at_share

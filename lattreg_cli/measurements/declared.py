@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from urllib.parse import unquote
 
-from lattreg_cli.color import D50
+from lattreg_cli.colour import D50
 from lattreg_cli.errors import InputError
 from lattreg_cli.measurements.columns import OTHER_SCALES, role_of
 from lattreg_cli.measurements.light import Light

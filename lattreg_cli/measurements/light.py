@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from lattreg_cli.arrays import Array
-from lattreg_cli.color import D50, xyz_to_lab
+from lattreg_cli.colour import D50, xyz_to_lab
 from lattreg_cli.errors import InputError
 from lattreg_cli.measurements.spectra import STEP, WAVELENGTHS, colour_science, resampled, spectra_to_lab
 

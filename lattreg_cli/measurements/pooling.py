@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from lattreg_cli.color import delta_e76
+from lattreg_cli.colour import delta_e76
 from lattreg_cli.cube import SAME_RGB
 from lattreg_cli.errors import InputError
 from lattreg_cli.measurements.patches import MAX_PATCHES, Location, Origin, Patches

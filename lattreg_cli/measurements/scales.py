@@ -3,7 +3,7 @@
 import numpy as np
 
 from lattreg_cli.arrays import Array
-from lattreg_cli.color import lab_to_xyz, xyz_to_lab
+from lattreg_cli.colour import lab_to_xyz, xyz_to_lab
 from lattreg_cli.errors import InputError
 
 RGB_SCALES = (1, 100, 255, 65535)

@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from lattreg_cli.arrays import Array
-from lattreg_cli.color import xyz_to_lab
+from lattreg_cli.colour import xyz_to_lab
 from lattreg_cli.errors import InputError
 from lattreg_cli.measurements import locations, spectra
 from lattreg_cli.measurements.columns import GRID, LAB, RGB, XYZ, Columns

@@ -10,7 +10,7 @@ from types import ModuleType
 import numpy as np
 
 from lattreg_cli.arrays import Array
-from lattreg_cli.color import xyz_to_lab
+from lattreg_cli.colour import xyz_to_lab
 
 STEP = 5.0  # nm
 WAVELENGTHS = np.arange(380.0, 781.0, STEP)  # CIE 15's grid for summation

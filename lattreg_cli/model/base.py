@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from lattreg_cli.arrays import Array, channel_first
-from lattreg_cli.color import to_absolute, to_relative
+from lattreg_cli.colour import to_absolute, to_relative
 from lattreg_cli.icc.container import Profile
 from lattreg_cli.model.device_table import DEVICE_LATTICE, DeviceTable
 from lattreg_cli.transform.cms import to_lab

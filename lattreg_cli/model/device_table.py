@@ -15,10 +15,10 @@ _STRIDES = (SIDE**2, SIDE, 1)
 
 
 class DeviceTable:
-    def __init__(self, colors: Array, dtype: DTypeLike = np.float32) -> None:
-        """`colors` is (m, 3), at the nodes of DEVICE_LATTICE."""
-        self.colors = channel_first(colors, dtype)
-        self.steps = [np.roll(self.colors, -stride, axis=1) - self.colors for stride in _STRIDES]
+    def __init__(self, colours: Array, dtype: DTypeLike = np.float32) -> None:
+        """`colours` is (m, 3), at the nodes of DEVICE_LATTICE."""
+        self.colours = channel_first(colours, dtype)
+        self.steps = [np.roll(self.colours, -stride, axis=1) - self.colours for stride in _STRIDES]
 
     def at(self, rgb: Array) -> tuple[Array, Array]:
         """The (3, n) colours at (3, n) RGB inside the cube, and their (channel, colour, n) derivatives."""
@@ -29,9 +29,9 @@ class DeviceTable:
         # The tetrahedron's edges run along the channels, largest fraction first; this is where each edge starts.
         rg, rb, gb = r >= g, r >= b, g >= b
         starts = (SIDE * ~rg + ~rb, SIDE**2 * rg + ~gb, SIDE**2 * rb + SIDE * gb)
-        edges = np.empty((3, *rgb.shape), self.colors.dtype)
+        edges = np.empty((3, *rgb.shape), self.colours.dtype)
         for edge, steps, start in zip(edges, self.steps, starts, strict=True):
             steps.take(origin + start, axis=1, out=edge, mode="clip")
-        colors = self.colors.take(origin, axis=1) + r * edges[0] + g * edges[1] + b * edges[2]
+        colours = self.colours.take(origin, axis=1) + r * edges[0] + g * edges[1] + b * edges[2]
         edges *= SIDE - 1
-        return colors, edges
+        return colours, edges

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from lattreg_cli.arrays import Array
-from lattreg_cli.color import delta_e76, to_absolute
+from lattreg_cli.colour import delta_e76, to_absolute
 from lattreg_cli.cube import quasi_random_rgb
 from lattreg_cli.model.base import Base
 from lattreg_cli.model.device_table import DEVICE_LATTICE

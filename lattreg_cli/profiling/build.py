@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from threadpoolctl import threadpool_limits
 
 from lattreg_cli.arrays import Array
-from lattreg_cli.color import lab_to_xyz, lift_black, to_relative
+from lattreg_cli.colour import lab_to_xyz, lift_black, to_relative
 from lattreg_cli.cube import cube_surface
 from lattreg_cli.errors import InputError
 from lattreg_cli.icc.container import Profile, assemble_profile, parse_profile
@@ -62,7 +62,7 @@ def build_profile(
 
 
 def check_source_gamut(source_gamut: Profile | None) -> None:
-    if source_gamut and source_gamut.color_space != "RGB ":
+    if source_gamut and source_gamut.colour_space != "RGB ":
         raise InputError("is not an RGB space; give your working space as the source gamut", source_gamut.name)
 
 

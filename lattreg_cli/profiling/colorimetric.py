@@ -32,7 +32,7 @@ _FROM_TRIANGLE = np.array([[0, 1, 2], [1, 3, 4], [2, 4, 5]])  # a symmetric matr
 @dataclass(frozen=True)
 class Samples:
     interpolation: sparse.csr_array  # (n, m), from the lattice's nodes
-    colors: Array  # (n, 3): what each sample should print as
+    colours: Array  # (n, 3): what each sample should print as
     balanced: Array  # (n, 3): values that print about that
     weights: Array  # (n,)
 
@@ -41,17 +41,17 @@ class Misfit:
     """Half the weighted sum of the samples' squared colour errors, as a function of the lattice's node values."""
 
     def __init__(
-        self, samples: Samples, colors: Array, gray: GrayBalance, tether: float, metric: Metric = lambda error: error
+        self, samples: Samples, colours: Array, gray: GrayBalance, tether: float, metric: Metric = lambda error: error
     ) -> None:
-        """`colors` is the printer's table, in the same space as the samples' colours. `metric` must be symmetric.
+        """`colours` is the printer's table, in the same space as the samples' colours. `metric` must be symmetric.
 
         `tether` weighs the error in the values themselves, which settles them where the printer has a plateau.
         """
-        self.table, self.metric, self.tether = DeviceTable(colors / _UNIT), metric, tether
+        self.table, self.metric, self.tether = DeviceTable(colours / _UNIT), metric, tether
         self.curves = channel_first(gray.curves)
         self.curve_steps = np.pad(np.diff(self.curves), ((0, 0), (0, 1)), "edge")
         self.interpolation = samples.interpolation.astype(np.float32)
-        self.wanted, self.balanced = channel_first(samples.colors / _UNIT), channel_first(samples.balanced)
+        self.wanted, self.balanced = channel_first(samples.colours / _UNIT), channel_first(samples.balanced)
         self.weights = samples.weights.astype(np.float32)
 
     def __call__(self, values: Array) -> tuple[float, Array]:
@@ -59,8 +59,8 @@ class Misfit:
         given = self._interpolate(values)
         clipped = given.clip(0, 1)
         rgb, curve_slopes = self._through_curves(clipped)
-        colors, slopes = self.table.at(rgb)
-        error = colors - self.wanted
+        colours, slopes = self.table.at(rgb)
+        error = colours - self.wanted
         pull = self.metric(self.metric(error))
         drift, excess = clipped - self.balanced, (given - clipped) * self._is_drawn_back(given)
         squares = (error * pull + self.tether * drift * drift + excess * excess).sum(axis=0)

@@ -11,7 +11,7 @@ from scipy import ndimage
 
 from lattreg_cli import tuning
 from lattreg_cli.arrays import Array
-from lattreg_cli.color import lift_black
+from lattreg_cli.colour import lift_black
 from lattreg_cli.profiling.hue_space import from_hue_space, to_hue_space
 from lattreg_cli.profiling.lab_grid import neutral_nodes
 from lattreg_cli.regression.fit import LatticeFit

@@ -10,7 +10,7 @@ import numpy as np
 
 from lattreg_cli import tuning
 from lattreg_cli.arrays import Array
-from lattreg_cli.color import D50, compress, expand, lab_to_xyz, xyz_to_lab
+from lattreg_cli.colour import D50, compress, expand, lab_to_xyz, xyz_to_lab
 
 _BRADFORD_D50_TO_D65 = np.array(
     [[0.9555766, -0.0230393, 0.0631636], [-0.0282895, 1.0099416, 0.0210077], [0.0122982, -0.0204830, 1.3299098]]
@@ -31,14 +31,14 @@ def to_hue_space(lab: Array) -> Array:
     return compress(lab_to_xyz(lab) @ _TO_CONES.T) @ _SCALED_OPPONENTS.T - _OFFSET
 
 
-def from_hue_space(colors: Array) -> Array:
-    return xyz_to_lab(expand((colors + _OFFSET) @ np.linalg.inv(_SCALED_OPPONENTS).T) @ np.linalg.inv(_TO_CONES).T)
+def from_hue_space(colours: Array) -> Array:
+    return xyz_to_lab(expand((colours + _OFFSET) @ np.linalg.inv(_SCALED_OPPONENTS).T) @ np.linalg.inv(_TO_CONES).T)
 
 
-def hue_metric(colors: Array, chroma_weight: float, hue_weight: float) -> Callable[[Array], Array]:
+def hue_metric(colours: Array, chroma_weight: float, hue_weight: float) -> Callable[[Array], Array]:
     """Weighs (..., 3, n) differences from these (n, 3) colours by direction. Lightness counts 1."""
     # Near neutral a colour has no hue to hold, so the extra weight across its hue line fades out.
-    _, a, b = colors.T
+    _, a, b = colours.T
     across = (np.array([0 * a, -b, a]) / np.sqrt(a**2 + b**2 + tuning.HUE_ONSET**2)).astype(np.float32)
     plain = np.array([[1], [chroma_weight], [chroma_weight]], dtype=np.float32)
     extra = (hue_weight - chroma_weight) * across

@@ -7,7 +7,7 @@ from itertools import combinations, product
 import numpy as np
 
 from lattreg_cli.arrays import Array
-from lattreg_cli.color import delta_e76
+from lattreg_cli.colour import delta_e76
 from lattreg_cli.cube import quasi_random_rgb
 from lattreg_cli.findings import Finding
 from lattreg_cli.icc.container import Profile

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from lattreg_cli.arrays import Array
-from lattreg_cli.color import delta_e76
+from lattreg_cli.colour import delta_e76
 from lattreg_cli.measurements.spectra import colour_science
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from lattreg_cli.arrays import Array, Indices, Mask
-from lattreg_cli.color import delta_e76
+from lattreg_cli.colour import delta_e76
 from lattreg_cli.cube import SAME_RGB, distinct_rgb
 from lattreg_cli.measurements import Patches
 from lattreg_cli.model.printer import fit_printer_model

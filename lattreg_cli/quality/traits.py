@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lattreg_cli.arrays import Array
-from lattreg_cli.color import lab_to_xyz, to_relative
+from lattreg_cli.colour import lab_to_xyz, to_relative
 from lattreg_cli.icc.container import Profile
 from lattreg_cli.measurements.patches import WHITE_FLOOR
 from lattreg_cli.quality.evaluation import Evaluation, Printer, predicted

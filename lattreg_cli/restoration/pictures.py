@@ -31,23 +31,23 @@ def restore_page(page: Page, blur: Blur | None, sigma: float | None) -> tuple[Pa
     if blur and any(turn in _QUARTER_TURNS for turn in numbers_of(page.tags, Tag.ORIENTATION)):
         blur = blur.transposed()
     pixels = page.read()
-    alphas = (pixels[..., page.colors + k] for k, extra in enumerate(page.extras) if extra != UNSPECIFIED)
-    choice = restore_colors(pixels[..., : page.colors], blur, sigma, next(alphas, None), page.premultiplied)
+    alphas = (pixels[..., page.colours + k] for k, extra in enumerate(page.extras) if extra != UNSPECIFIED)
+    choice = restore_colours(pixels[..., : page.colours], blur, sigma, next(alphas, None), page.premultiplied)
     return page.with_pixels(pixels), choice
 
 
-def restore_colors(
-    colors: Pixels, blur: Blur | None, sigma: float | None, alpha: Pixels | None = None, premultiplied: bool = False
+def restore_colours(
+    colours: Pixels, blur: Blur | None, sigma: float | None, alpha: Pixels | None = None, premultiplied: bool = False
 ) -> FilterChoice:
     """Filters in place. What lies under transparent pixels is not measured, not changed and not spread."""
     if alpha is None or alpha.min() >= full_scale(alpha.dtype):
-        choice = choose_filter(colors, blur, sigma)
+        choice = choose_filter(colours, blur, sigma)
         if choice.filter:
-            colors[:] = apply_filter(colors, choice.filter)
+            colours[:] = apply_filter(colours, choice.filter)
         return choice
     hidden = ~(alpha > 0)
     cover = (np.where(hidden, 1, alpha).astype(np.float32) / full_scale(alpha.dtype))[..., None]
-    straight = colors / cover if premultiplied else colors
+    straight = colours / cover if premultiplied else colours
     if hidden.any() and not hidden.all():  # each takes its nearest visible colour, so that a cut-out gets no halo
         straight = straight[tuple(ndimage.distance_transform_edt(hidden, return_distances=False, return_indices=True))]
     choice = choose_filter(straight, blur, sigma, visible=alpha > TELLING_ALPHA * alpha.max())
@@ -55,7 +55,7 @@ def restore_colors(
         filtered = apply_filter(straight, choice.filter)
         if premultiplied:
             filtered = filtered * cover
-            if colors.dtype.kind != "f":
+            if colours.dtype.kind != "f":
                 filtered = filtered.round().clip(0, alpha[..., None])
-        np.copyto(colors, filtered, casting="unsafe", where=~hidden[..., None])
+        np.copyto(colours, filtered, casting="unsafe", where=~hidden[..., None])
     return choice

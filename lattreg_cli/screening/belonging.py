@@ -3,7 +3,7 @@
 import numpy as np
 
 from lattreg_cli.arrays import Array
-from lattreg_cli.color import delta_e76
+from lattreg_cli.colour import delta_e76
 from lattreg_cli.regression.robust import least_squares, monomials, typical_error
 from lattreg_cli.screening.rough import FEW_PATCHES, rough_fit, rough_terms
 from lattreg_cli.screening.slips import Route

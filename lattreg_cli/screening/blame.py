@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from lattreg_cli.arrays import Array
-from lattreg_cli.color import delta_e76
+from lattreg_cli.colour import delta_e76
 from lattreg_cli.findings import Finding, Severity
 from lattreg_cli.measurements.patches import Patches
 from lattreg_cli.screening.effects import ink_behind

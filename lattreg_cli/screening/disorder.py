@@ -10,7 +10,7 @@ import numpy as np
 from scipy import ndimage
 
 from lattreg_cli.arrays import Array
-from lattreg_cli.color import delta_e76
+from lattreg_cli.colour import delta_e76
 from lattreg_cli.regression.robust import typical_error
 from lattreg_cli.screening.neighbours import MEDIAN_SCORE
 from lattreg_cli.screening.rough import FEW_PATCHES, rough_fit

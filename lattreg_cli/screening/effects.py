@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from lattreg_cli.arrays import Array
-from lattreg_cli.color import D50, lab_to_xyz, xyz_to_lab
+from lattreg_cli.colour import D50, lab_to_xyz, xyz_to_lab
 from lattreg_cli.model.difference import INKS
 from lattreg_cli.screening.slips import surprise
 

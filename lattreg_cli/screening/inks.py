@@ -3,7 +3,7 @@
 import numpy as np
 
 from lattreg_cli.arrays import Array
-from lattreg_cli.color import delta_e76
+from lattreg_cli.colour import delta_e76
 from lattreg_cli.findings import Finding
 from lattreg_cli.model.difference import INKS
 from lattreg_cli.screening.effects import Printer, colour_fields, ink_behind, with_less_ink

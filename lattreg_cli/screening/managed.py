@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from lattreg_cli.arrays import Array
-from lattreg_cli.color import delta_e76, lift_black, to_relative
+from lattreg_cli.colour import delta_e76, lift_black, to_relative
 from lattreg_cli.cube import quasi_random_rgb
 from lattreg_cli.findings import Finding
 from lattreg_cli.measurements.patches import Patches

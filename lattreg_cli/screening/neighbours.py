@@ -9,7 +9,7 @@ from scipy import sparse
 from scipy.spatial import KDTree
 
 from lattreg_cli.arrays import Array, Indices, Mask
-from lattreg_cli.color import delta_e76
+from lattreg_cli.colour import delta_e76
 from lattreg_cli.cube import distinct_rgb
 from lattreg_cli.regression.kernels import MATERN_5_2
 

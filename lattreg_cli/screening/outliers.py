@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from lattreg_cli.arrays import Array, Mask
-from lattreg_cli.color import delta_e76
+from lattreg_cli.colour import delta_e76
 from lattreg_cli.measurements.patches import WHITE_FLOOR
 from lattreg_cli.regression.robust import typical_error
 from lattreg_cli.screening.neighbours import Predictor, scores

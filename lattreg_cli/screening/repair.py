@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from lattreg_cli.arrays import Array, Indices, Mask
-from lattreg_cli.color import delta_e76
+from lattreg_cli.colour import delta_e76
 from lattreg_cli.regression.robust import typical_error
 from lattreg_cli.screening.neighbours import MEDIAN_SCORE, Predictor, scores
 from lattreg_cli.screening.outliers import Consensus, find_consensus, is_misfit

@@ -11,7 +11,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from lattreg_cli.arrays import Array, Mask
-from lattreg_cli.color import delta_e76
+from lattreg_cli.colour import delta_e76
 from lattreg_cli.cube import SAME_RGB, distinct_rgb
 from lattreg_cli.measurements.patches import WHITE_FLOOR
 from lattreg_cli.model.base import Base

@@ -3,7 +3,7 @@
 import numpy as np
 
 from lattreg_cli.arrays import Array
-from lattreg_cli.color import delta_e76
+from lattreg_cli.colour import delta_e76
 from lattreg_cli.regression.robust import least_squares, monomials, robust_fit
 from lattreg_cli.screening.typical import TYPICAL_SPREAD, typical_lab
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lattreg_cli.color import delta_e76
+from lattreg_cli.colour import delta_e76
 from lattreg_cli.findings import Finding
 from lattreg_cli.measurements.patches import Patches
 from lattreg_cli.screening.places import in_file, run_name

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from lattreg_cli.arrays import Array, Mask
-from lattreg_cli.color import delta_e76
+from lattreg_cli.colour import delta_e76
 from lattreg_cli.errors import InputError
 from lattreg_cli.measurements.patches import Patches
 from lattreg_cli.model.base import Base

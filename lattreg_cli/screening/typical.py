@@ -5,7 +5,7 @@ from itertools import product
 import numpy as np
 
 from lattreg_cli.arrays import Array
-from lattreg_cli.color import to_absolute
+from lattreg_cli.colour import to_absolute
 
 TYPICAL_SPREAD = 9.0  # ΔE a channel, by which real printers differ from the typical one
 

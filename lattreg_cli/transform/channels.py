@@ -10,7 +10,7 @@ import numpy as np
 from lattreg_cli.errors import InputError
 from lattreg_cli.transform.conversion import Conversion
 from lattreg_cli.transform.pixels import (
-    WARNING_COLOR,
+    WARNING_COLOUR,
     PixelFunction,
     Pixels,
     Tabulated,
@@ -40,7 +40,7 @@ class Converters:
     """Everything that one conversion needs, each part prepared on first use. One thread at a time may ask."""
 
     def __init__(self, conversion: Conversion, proof: bool, paper_colour: bool, gamut_warning: bool) -> None:
-        self._space = conversion.source.color_space
+        self._space = conversion.source.colour_space
         self._general = cache(partial(to_proof, conversion, paper_colour) if proof else partial(to_printer, conversion))
         self._tabulated = Tabulated(conversion) if self._space == "RGB " and not proof else None
         self._find_unprintable = out_of_gamut(conversion) if proof and gamut_warning else None
@@ -55,11 +55,11 @@ class BlockConverter:
     def __init__(self, space: str, transform: PixelFunction, find_unprintable: Callable[[Pixels], Pixels] | None):
         self._space, self._transform, self._find_unprintable = space, transform, find_unprintable
 
-    def __call__(self, block: Pixels, colors: int, factor: int | None, dtype: np.dtype[Any], tally: Tally) -> Pixels:
-        """The first `colors` channels are converted. `factor` is the channel that they are premultiplied by."""
+    def __call__(self, block: Pixels, colours: int, factor: int | None, dtype: np.dtype[Any], tally: Tally) -> Pixels:
+        """The first `colours` channels are converted. `factor` is the channel that they are premultiplied by."""
         if len(block) > 1 and block[..., 0].size > _MOST_PIXELS:
-            return np.concatenate([self(half, colors, factor, dtype, tally) for half in np.array_split(block, 2)])
-        values, extras = block[..., :colors], block[..., colors:]
+            return np.concatenate([self(half, colours, factor, dtype, tally) for half in np.array_split(block, 2)])
+        values, extras = block[..., :colours], block[..., colours:]
         if block.dtype.kind == "f":
             self._check_floats(values, tally)
         if factor is None:
@@ -75,7 +75,7 @@ class BlockConverter:
         result = self._transform(values, dtype)
         if self._find_unprintable:
             unprintable = self._find_unprintable(values)
-            result[unprintable] = rescale(np.array(WARNING_COLOR), dtype)
+            result[unprintable] = rescale(np.array(WARNING_COLOUR), dtype)
             tally.out_of_gamut.append(int(unprintable.sum()))
         return result
 
@@ -96,9 +96,9 @@ class BlockConverter:
         return straight if full_scale(values.dtype) == 1 else straight.clip(0, 1)
 
 
-def _joined(colors: Pixels, extras: Pixels) -> Pixels:
+def _joined(colours: Pixels, extras: Pixels) -> Pixels:
     """np.concatenate, which is several times slower on so short an axis."""
-    joined = np.empty((*colors.shape[:-1], 3 + extras.shape[-1]), colors.dtype)
-    for index, channel in enumerate([*np.moveaxis(colors, -1, 0), *np.moveaxis(extras, -1, 0)]):
+    joined = np.empty((*colours.shape[:-1], 3 + extras.shape[-1]), colours.dtype)
+    for index, channel in enumerate([*np.moveaxis(colours, -1, 0), *np.moveaxis(extras, -1, 0)]):
         joined[..., index] = channel
     return joined

@@ -13,7 +13,7 @@ import imagecodecs
 import numpy as np
 
 from lattreg_cli.arrays import Array
-from lattreg_cli.color import D50, lab_to_xyz, lift_black, xyz_to_lab
+from lattreg_cli.colour import D50, lab_to_xyz, lift_black, xyz_to_lab
 from lattreg_cli.errors import InputError
 from lattreg_cli.icc.container import Profile, parse_profile
 from lattreg_cli.icc.lut import IDENTITY_CURVES, Lut16, decode_lut16, encode_lab
@@ -77,8 +77,8 @@ def _little_cms(values: Array, source: Profile, target: Profile, intent: str, bp
             np.ascontiguousarray(values, dtype=float).reshape(1, -1, values.shape[-1]),
             source.data,
             target.data,
-            colorspace=source.color_space.strip().lower(),
-            outcolorspace=target.color_space.strip().lower(),
+            colorspace=source.colour_space.strip().lower(),
+            outcolorspace=target.colour_space.strip().lower(),
             intent=INTENTS[intent],
             flags=flags,
         )
@@ -117,9 +117,9 @@ def _forward_table(printer: Profile, tag: str, intent: str) -> Lut16:
 def _tinted_black(data: bytes, name: str, intent: str) -> float | None:
     """The L* of the black that LittleCMS finds for this source, if that black is not neutral."""
     source = parse_profile(data, name)
-    if source.color_space not in _DARKEST:
+    if source.colour_space not in _DARKEST:
         return None
-    dark = np.array([_DARKEST[source.color_space]])
+    dark = np.array([_DARKEST[source.colour_space]])
     # A v4 Lab profile would force the compensation on, for two of the intents.
     plain, scaled = (lab_to_xyz(_little_cms(dark, source, built_in("Lab v2"), intent, bpc)) for bpc in (False, True))
     with np.errstate(all="ignore"):  # a source whose darkest colour is white gives NaN, and so no tint

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from lattreg_cli.arrays import Array
-from lattreg_cli.color import lift_black
+from lattreg_cli.colour import lift_black
 from lattreg_cli.errors import InputError
 from lattreg_cli.icc.lut import Lut16, decode_lab, decode_lut16, encode_lab
 from lattreg_cli.transform.cms import INTENTS
@@ -17,7 +17,7 @@ from lattreg_cli.transform.conversion import Conversion
 from lattreg_cli.transform.engine import Chain, affine, curves, lattice
 
 MAX_ERROR = 0.03  # ΔE76 at the 99th percentile. What remains is LittleCMS's rounding to 16 bits between steps.
-_CHECK_COLORS, _FIT_COLORS, _FIT_STEPS = 1024, 128, 8
+_CHECK_COLOURS, _FIT_COLOURS, _FIT_STEPS = 1024, 128, 8
 _MAX_GRID = 32  # four tiles of it a side are within OpenColorIO's limit
 _LIGHTNESS = np.linspace(-90, 200, 8192)  # spans X, Y and Z, each as an L*, for every Lab that a table can hold
 
@@ -91,9 +91,9 @@ def cmyk_steps(conversion: Conversion) -> CmykSteps | None:
     if press.nodes.shape[4:] != (3,) or inverse.nodes.shape[3:] != (3,) or len(press.nodes) > _MAX_GRID:
         return None
     steps = CmykSteps(press, inverse, conversion.keeps_white)
-    inks = np.rint(65535 * quasi_random_inks(_CHECK_COLORS)).astype(np.uint16)
+    inks = np.rint(65535 * quasi_random_inks(_CHECK_COLOURS)).astype(np.uint16)
     exact = conversion.exact(inks / 655.35)
-    steps.fit_black(inks[:_FIT_COLORS], exact[:_FIT_COLORS])
+    steps.fit_black(inks[:_FIT_COLOURS], exact[:_FIT_COLOURS])
     errors = np.sort(conversion.printed_difference(steps(inks), exact))
     return steps if errors[len(errors) * 99 // 100] <= MAX_ERROR else None
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from lattreg_cli.arrays import Array
-from lattreg_cli.color import delta_e76, lift_black
+from lattreg_cli.colour import delta_e76, lift_black
 from lattreg_cli.errors import InputError
 from lattreg_cli.icc.container import Profile
 from lattreg_cli.transform.cms import convert, from_lab, to_lab
@@ -42,8 +42,8 @@ class Conversion:
         """Printer RGB for (..., channels) source colours. White gets no ink, whatever the profile's rounding."""
         rgb = convert(values, self.source, self.printer, self.intent, self.bpc).clip(0, 1)
         if self.keeps_white:
-            white: Array = np.array(WHITES[self.source.color_space])
-            if self.source.color_space == "RGB ":
+            white: Array = np.array(WHITES[self.source.colour_space])
+            if self.source.colour_space == "RGB ":
                 white = np.maximum(values[..., :1], 1)  # floating point has brighter whites too
             rgb[(values == white).all(axis=-1)] = 1
         return rgb
@@ -85,6 +85,6 @@ def _distance_to_gamut(wanted: Array, printer: Profile, intent: str) -> Array:
 
 
 def check_source(profile: Profile) -> None:
-    if profile.color_space not in WHITES or profile.device_class in ("link", "nmcl"):
-        kind = f"class {profile.device_class!r}, space {profile.color_space.strip()!r}"
+    if profile.colour_space not in WHITES or profile.device_class in ("link", "nmcl"):
+        kind = f"class {profile.device_class!r}, space {profile.colour_space.strip()!r}"
         raise InputError(f"cannot describe an image ({kind}); give an RGB, gray or CMYK profile", profile.name)

@@ -65,7 +65,7 @@ def _code_version() -> bytes:
     """Changes with LittleCMS, and with any edit to the code that evaluates profiles."""
     package = Path(lattreg_cli.__file__).parent
     files = sorted(
-        path for pattern in ("color.py", "cube.py", "icc/*.py", "transform/*.py") for path in package.glob(pattern)
+        path for pattern in ("colour.py", "cube.py", "icc/*.py", "transform/*.py") for path in package.glob(pattern)
     )
     return b"".join([imagecodecs.__version__.encode(), *(path.read_bytes() for path in files)])
 

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from lattreg_cli.color import delta_e76
+from lattreg_cli.colour import delta_e76
 from lattreg_cli.icc.container import Profile
 from lattreg_cli.icc.lut import IDENTITY_CURVES, Lut16, decode_lab, encode_lab
 from lattreg_cli.transform.cms import from_lab, to_lab

@@ -80,7 +80,7 @@ def device_link(conversion: Conversion, grid: int | None = None, origin: str = "
 
 
 def _from_rgb(conversion: Conversion) -> Conversion:
-    if conversion.source.color_space != "RGB ":
+    if conversion.source.colour_space != "RGB ":
         raise InputError("is not an RGB space; only conversions from RGB can be exported", conversion.source.name)
     return conversion
 

@@ -27,12 +27,12 @@ def nearest_print(
     wanted, rgb = channel_first(targets), channel_first(start).copy()
 
     def linearise(rgb: Array) -> tuple[Array, Array, Array, Array]:
-        colors, slopes = printer(rgb)
-        miss, slopes = metric(wanted - colors), metric(slopes)
+        colours, slopes = printer(rgb)
+        miss, slopes = metric(wanted - colours), metric(slopes)
         normal = np.einsum("ckn,dkn->cdn", slopes, slopes)
-        return (miss * miss).sum(axis=0), (slopes * miss).sum(axis=1), normal, colors
+        return (miss * miss).sum(axis=0), (slopes * miss).sum(axis=1), normal, colours
 
-    square, descent, normal, colors = linearise(rgb)
+    square, descent, normal, colours = linearise(rgb)
     caution = np.ones_like(square)
     identity = np.eye(3, dtype=rgb.dtype)[..., None]
     for _ in range(steps):
@@ -43,11 +43,11 @@ def nearest_print(
         outcome = (trial, *linearise(trial))
         better = outcome[1] <= square
         caution *= np.where(better, tuning.DAMPING_FALL, tuning.DAMPING_RISE)
-        for kept, new in zip((rgb, square, descent, normal, colors), outcome, strict=True):
+        for kept, new in zip((rgb, square, descent, normal, colours), outcome, strict=True):
             np.copyto(kept, new, where=better)
     reach = invert_symmetric(normal + _damping(square) * identity).diagonal()
     overshoot = np.where(descent > 0, rgb >= 1, rgb <= 0).T * descent.T * reach
-    distance = np.linalg.norm(wanted - colors, axis=0)
+    distance = np.linalg.norm(wanted - colours, axis=0)
     return Nearest(rgb.T.astype(float), overshoot.astype(float), distance.astype(float))
 
 

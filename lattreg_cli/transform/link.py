@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from lattreg_cli.arrays import Array
-from lattreg_cli.color import lab_to_xyz
+from lattreg_cli.colour import lab_to_xyz
 from lattreg_cli.cube import quasi_random_rgb
 from lattreg_cli.icc.container import Profile
 from lattreg_cli.icc.lut import IDENTITY_CURVES, decode_lut16
@@ -22,7 +22,7 @@ from lattreg_cli.transform.spaces import with_tags
 GRIDS = (49, 65, 81, 97, 129)  # 129 is OpenColorIO's limit
 USUAL_GRID = 65
 MAX_MEAN_ERROR, MAX_P99_ERROR = 0.045, 0.45  # ΔE76; a tenth under what is promised, as the check is a sample
-_CHECK_COLORS = 8192
+_CHECK_COLOURS = 8192
 _WIDE_CHROMA = 170  # of a primary, between Adobe RGB's and ProPhoto's; such spaces need a finer lattice
 _RAMP = np.linspace(0, 1, 4096)  # the longest curve that lut16 holds
 _FLARE = 0.003  # keeps the square root's slope finite at black
@@ -98,8 +98,8 @@ def identity(conversion: Conversion) -> tuple[bytes, ...]:
 
 
 def link_error(link: Link, conversion: Conversion) -> LinkError:
-    colors = quasi_random_rgb(_CHECK_COLORS)
-    linked, exact = in_order([partial(link, colors.astype(np.float32)), partial(conversion.exact, colors)])
+    colours = quasi_random_rgb(_CHECK_COLOURS)
+    linked, exact = in_order([partial(link, colours.astype(np.float32)), partial(conversion.exact, colours)])
     errors = np.sort(conversion.printed_difference(linked, exact))
     return LinkError(float(errors.mean()), float(errors[len(errors) * 99 // 100]))
 
@@ -126,8 +126,8 @@ def sample(function: Callable[[Array], Array], grid: int = USUAL_GRID, curve: Ar
     nodes = np.empty((grid, grid, grid, 3), np.float32)
 
     def fill(reds: NDArray[np.intp]) -> None:
-        colors = np.stack(np.meshgrid(axis[reds], axis, axis, indexing="ij", copy=False), axis=-1)
-        np.clip(function(colors), 0, 1, out=nodes[reds[0] : reds[-1] + 1])
+        colours = np.stack(np.meshgrid(axis[reds], axis, axis, indexing="ij", copy=False), axis=-1)
+        np.clip(function(colours), 0, 1, out=nodes[reds[0] : reds[-1] + 1])
 
     slabs = np.array_split(np.arange(grid), min(grid, max(CORES, grid**3 // 2**17)))
     list(in_order(partial(fill, reds) for reds in slabs))

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from lattreg_cli.arrays import Array
-from lattreg_cli.transform.color_table import GrowingTable, complete_table, look_up
+from lattreg_cli.transform.colour_table import GrowingTable, complete_table, look_up
 from lattreg_cli.transform.conversion import Conversion
 from lattreg_cli.transform.disk_cache import Buffer, is_remembered, remembered
 from lattreg_cli.transform.link import Link, cached_link, identity, input_curve, sample
@@ -17,7 +17,7 @@ from lattreg_cli.transform.link import Link, cached_link, identity, input_curve,
 Pixels = NDArray[Any]  # (rows, columns, channels), in native byte order: uint8, uint16, or floats with white at 1
 
 GAMUT_TOLERANCE = 2.0  # ΔE76; about the least that is seen in a picture
-WARNING_COLOR = (1.0, 0.0, 1.0)  # no printer reaches sRGB's magenta, so a proof never holds it
+WARNING_COLOUR = (1.0, 0.0, 1.0)  # no printer reaches sRGB's magenta, so a proof never holds it
 TABLE_PIXELS = 6_000_000  # for a smaller picture, checking the stored table takes longer than running the link
 _SHORTFALL_RANGE = 200.0
 
@@ -43,7 +43,7 @@ def rescale(pixels: Pixels, dtype: DTypeLike) -> Pixels:
 
 def to_printer(conversion: Conversion) -> PixelFunction:
     """Source pixels to printer RGB."""
-    space = conversion.source.color_space
+    space = conversion.source.colour_space
     if space == "CMYK":
         from lattreg_cli.transform.cmyk import cmyk_steps  # imports OpenColorIO
 
@@ -92,7 +92,7 @@ def out_of_gamut(conversion: Conversion) -> Callable[[Pixels], NDArray[np.bool_]
     def shortfall(values: Array) -> Array:
         return np.repeat(conversion.shortfall(values)[..., None] / _SHORTFALL_RANGE, 3, axis=-1)
 
-    space = conversion.source.color_space
+    space = conversion.source.colour_space
     link = sample(shortfall, curve=input_curve(conversion.source)) if space == "RGB " else None
     measure = _quickest(shortfall, space, link)
     return lambda pixels: measure(pixels, np.float32)[..., 0] > GAMUT_TOLERANCE / _SHORTFALL_RANGE
@@ -101,9 +101,9 @@ def out_of_gamut(conversion: Conversion) -> Callable[[Pixels], NDArray[np.bool_]
 def _quickest(function: Callable[[Array], Array], space: str, link: Link | None) -> PixelFunction:
     def exact(pixels: Pixels, dtype: DTypeLike) -> Pixels:
         if pixels.dtype.kind == "f":
-            return rescale(function(color_values(pixels, space)), dtype)
-        colors, places = _distinct(pixels)
-        return rescale(function(color_values(colors, space)), dtype).take(places, axis=0)
+            return rescale(function(colour_values(pixels, space)), dtype)
+        colours, places = _distinct(pixels)
+        return rescale(function(colour_values(colours, space)), dtype).take(places, axis=0)
 
     if link is not None:
         return partial(_through_link, link, exact)
@@ -139,7 +139,7 @@ def _with_table(function: PixelFunction) -> PixelFunction:
         if pixels.dtype != np.uint8 or dtype.kind == "f":
             return function(pixels, dtype)
         if dtype not in tables:
-            tables.setdefault(dtype, GrowingTable(lambda colors: function(colors, dtype), dtype))
+            tables.setdefault(dtype, GrowingTable(lambda colours: function(colours, dtype), dtype))
         return tables[dtype](pixels)
 
     return looked_up
@@ -159,7 +159,7 @@ def _distinct(pixels: Pixels) -> tuple[Pixels, NDArray[np.intp]]:
     return keys.view(pixels.dtype).reshape(-1, 4)[:, : pixels.shape[-1]], places.reshape(pixels.shape[:-1])
 
 
-def color_values(pixels: Pixels, space: str) -> Array:
+def colour_values(pixels: Pixels, space: str) -> Array:
     """Pixels in the units of `cms.convert`."""
     white = full_scale(pixels.dtype)
     if space == "CMYK":

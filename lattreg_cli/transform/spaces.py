@@ -46,7 +46,7 @@ def described(profile: Profile, name: str) -> Profile:
 
 def with_tags(profile: Profile, tags: dict[str, bytes], name: str | None = None) -> Profile:
     """A copy of the profile with these tags replaced."""
-    header = (profile.device_class, profile.color_space, profile.connection_space)
+    header = (profile.device_class, profile.colour_space, profile.connection_space)
     kept = profile.tags | ({"arts": profile.cone_space} if profile.cone_space else {})
     data = assemble_profile(kept | tags, 4 if profile.version >= 4 else 2, _FIXED_DATE, *header)
     return parse_profile(data, name or profile.name)

@@ -7,7 +7,7 @@ import pytest
 
 import lattreg_cli
 from lattreg_cli import CheckFailed, InputError, make_profile
-from lattreg_cli.color import delta_e76
+from lattreg_cli.colour import delta_e76
 from lattreg_cli.icc.container import read_profile
 from lattreg_cli.model import printer as fitting
 from lattreg_cli.model.storage import MODEL_TAG, stored_model

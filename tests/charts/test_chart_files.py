@@ -12,7 +12,7 @@ import tifffile
 import lattreg_cli
 from lattreg_cli.charts.choices import page_size
 from lattreg_cli.charts.layout import strip_name
-from lattreg_cli.color import delta_e76
+from lattreg_cli.colour import delta_e76
 from lattreg_cli.icc.container import read_profile
 from lattreg_cli.measurements import read_targets
 from lattreg_cli.measurements.cgats import read_cgats

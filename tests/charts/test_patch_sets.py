@@ -13,7 +13,7 @@ import lattreg_cli
 from lattreg_cli.charts.chart import LEAST_CONTRAST, likely_lab
 from lattreg_cli.charts.patch_set import choose_patches, profiling_chart
 from lattreg_cli.charts.placement import place, variance_gradient
-from lattreg_cli.color import delta_e76, to_relative
+from lattreg_cli.colour import delta_e76, to_relative
 from lattreg_cli.icc.container import read_profile
 from lattreg_cli.measurements import Patches, embedded_measurements
 from lattreg_cli.model.printer import fit_printer_model

@@ -9,7 +9,7 @@ from PIL import Image
 
 import lattreg_cli
 from lattreg_cli.icc.container import parse_profile
-from lattreg_cli.transform import color_table, disk_cache, link, pixels
+from lattreg_cli.transform import colour_table, disk_cache, link, pixels
 from lattreg_cli.transform.cmyk import cmyk_steps
 from lattreg_cli.transform.conversion import Conversion
 from tests.image_tools import ADOBE, assert_converted, noise, save, toy_press, toy_printer, unit
@@ -37,10 +37,10 @@ def test_a_path_and_an_array_give_the_same_pixels():
 @pytest.mark.parametrize("dtype", ["uint8", ">u2", "float32", "float64"])
 def test_arrays_of_every_shape(dtype):
     given = noise(np.dtype(dtype).name, 4).astype(dtype)
-    for part, colors in ((given[::-1, ::2], 3), (given[..., 2::-1], 3), (given[0, :, :3], 3), (given[..., :1], 1)):
+    for part, colours in ((given[::-1, ::2], 3), (given[..., 2::-1], 3), (given[0, :, :3], 3), (given[..., :1], 1)):
         result = lattreg_cli.convert_image(part, PRINTER)
         assert result.dtype.name == given.dtype.name
-        assert_converted(result[..., :3], unit(part[..., :colors]).repeat(3 // colors, -1))
+        assert_converted(result[..., :3], unit(part[..., :colours]).repeat(3 // colours, -1))
         assert np.array_equal(result[..., 3:], part[..., 3:])
 
 
@@ -97,8 +97,8 @@ def test_colours_that_share_a_slot_keep_their_own_results(dtype):
         return (inks[:, :3] ^ inks[:, 3:]).astype(dtype)
 
     black = np.arange(256, dtype="<u4")
-    rivals = (black << 24 | black * color_table._SCATTER & 0xFFFFFF).view(np.uint8).reshape(-1, 4)
-    table = color_table.GrowingTable(mixed, np.dtype(dtype))
+    rivals = (black << 24 | black * colour_table._SCATTER & 0xFFFFFF).view(np.uint8).reshape(-1, 4)
+    table = colour_table.GrowingTable(mixed, np.dtype(dtype))
     for inks in (rivals, rivals[::-1], rivals):
         assert np.array_equal(table(inks), mixed(inks))
 

@@ -11,7 +11,7 @@ import pytest
 import tifffile
 from PIL import Image, PngImagePlugin
 
-from lattreg_cli.imaging.xmp import merged, without_color_claims
+from lattreg_cli.imaging.xmp import merged, without_colour_claims
 from tests.image_tools import ADOBE, SRGB, assert_converted, noise, save, toy_printer, unit
 
 XMP = b"""<x:xmpmeta xmlns:x="adobe:ns:meta/"><rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">
@@ -59,10 +59,10 @@ def test_exiftool_finds_the_same_description_in_every_format(lattreg, program, n
 
 
 def test_xmp_loses_only_its_colour_claims():
-    description = ElementTree.fromstring(without_color_claims(XMP))[0][0]
+    description = ElementTree.fromstring(without_colour_claims(XMP))[0][0]
     assert list(description.attrib.values()) == ["ps:ColorMode='3'"]
     assert [child.text for child in description] == ["5"]
-    assert without_color_claims(b"<a b='c'>\xff</a>") == b"<a b='c'>\xff</a>"
+    assert without_colour_claims(b"<a b='c'>\xff</a>") == b"<a b='c'>\xff</a>"
     assert len(ElementTree.fromstring(merged(XMP, XMP))[0]) == 2
 
 

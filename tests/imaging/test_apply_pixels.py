@@ -248,11 +248,11 @@ def test_each_page_goes_by_its_own_profile(lattreg, apply):
 
 @pytest.mark.parametrize("channels", [1, 2, 3, 4])
 def test_16_bit_png(lattreg, apply, channels):
-    pixels, colors = noise("uint16", channels), 1 if channels < 3 else 3
+    pixels, colours = noise("uint16", channels), 1 if channels < 3 else 3
     Path("a.png").write_bytes(imagecodecs.png_encode(pixels.squeeze()))
     result = apply("a.png")
-    assert_converted(result[..., :3], unit(pixels[..., :colors]).repeat(3 // colors, -1))
-    assert np.array_equal(result[..., 3:], pixels[..., colors:])
+    assert_converted(result[..., :3], unit(pixels[..., :colours]).repeat(3 // colours, -1))
+    assert np.array_equal(result[..., 3:], pixels[..., colours:])
     lattreg("apply", "a.png", "-o", "b.png")
     assert np.array_equal(imagecodecs.png_decode(Path("b.png").read_bytes()), result)
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import lattreg_cli
-from lattreg_cli.color import xyz_to_lab
+from lattreg_cli.colour import xyz_to_lab
 from lattreg_cli.cube import cube_surface
 from lattreg_cli.icc.container import parse_profile, read_profile
 from lattreg_cli.icc.lut import Lut16, encode_lab

@@ -6,7 +6,7 @@ from datetime import datetime
 import numpy as np
 import pytest
 
-from lattreg_cli.color import D50, delta_e76, lab_to_xyz
+from lattreg_cli.colour import D50, delta_e76, lab_to_xyz
 from lattreg_cli.cube import quasi_random_rgb
 from lattreg_cli.errors import InputError
 from lattreg_cli.icc.container import assemble_profile, parse_profile

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from lattreg_cli.color import delta_e76
+from lattreg_cli.colour import delta_e76
 from lattreg_cli.errors import InputError
 from lattreg_cli.measurements import read_measurements, relight
 from lattreg_cli.measurements.formats import read_tables

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lattreg_cli.color import D50, lab_to_xyz
+from lattreg_cli.colour import D50, lab_to_xyz
 from lattreg_cli.errors import InputError
 from lattreg_cli.measurements import Location, read_measurements, read_targets
 from sample_data.printer import SimulatedPrinter

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from lattreg_cli import tuning
-from lattreg_cli.color import delta_e76, to_relative
+from lattreg_cli.colour import delta_e76, to_relative
 from lattreg_cli.model.covariance import PrinterCovariance, priors
 from lattreg_cli.model.device_table import DEVICE_LATTICE, DeviceTable
 from lattreg_cli.model.printer import fit_printer_model
@@ -41,8 +41,8 @@ def test_tetrahedral_reading_keeps_a_gray_crease_and_gives_its_slopes():
     def creased(rgb):
         return np.column_stack([rgb.min(axis=1), rgb.max(axis=1), rgb @ [1.0, 2, 3]])
 
-    colors, slopes = DeviceTable(creased(DEVICE_LATTICE.nodes()), float).at(PROBES.T)
-    assert colors.T == pytest.approx(creased(PROBES))
+    colours, slopes = DeviceTable(creased(DEVICE_LATTICE.nodes()), float).at(PROBES.T)
+    assert colours.T == pytest.approx(creased(PROBES))
     assert slopes[:, 0].T == pytest.approx(np.eye(3)[PROBES.argmin(axis=1)])
     assert slopes[:, 2].T == pytest.approx(np.tile([1.0, 2, 3], (len(PROBES), 1)))
 

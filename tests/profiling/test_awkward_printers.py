@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from benchmarks.profiles import ripple
-from lattreg_cli.color import delta_e76
+from lattreg_cli.colour import delta_e76
 from lattreg_cli.transform.cms import convert, from_lab, to_lab
 from lattreg_cli.transform.spaces import built_in
 from tests.profiling.printers import blocked, built_for, half_magenta, no_cyan, pooling, vivid

@@ -43,9 +43,9 @@ def test_the_gradient_agrees_with_finite_differences(problem, term):
 def test_the_printer_tables_slopes_agree_with_finite_differences():
     table = DeviceTable(built_for(GLOSSY.lab).model.table, float)
     rgb = np.random.default_rng(0).uniform(0.01, 0.99, (3, 200))
-    colors, slopes = table.at(rgb)
+    colours, slopes = table.at(rgb)
     for step, slope in zip(1e-8 * np.eye(3)[..., None], slopes, strict=True):
-        assert (table.at(rgb + step)[0] - colors) / 1e-8 == pytest.approx(slope, abs=1e-3)
+        assert (table.at(rgb + step)[0] - colours) / 1e-8 == pytest.approx(slope, abs=1e-3)
 
 
 def test_the_descent_has_converged(problem, monkeypatch):

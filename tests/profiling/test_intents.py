@@ -7,7 +7,7 @@ import pytest
 from scipy.interpolate import RegularGridInterpolator
 from scipy.spatial import KDTree
 
-from lattreg_cli.color import delta_e76, lift_black, to_relative
+from lattreg_cli.colour import delta_e76, lift_black, to_relative
 from lattreg_cli.icc.container import Profile
 from lattreg_cli.icc.lut import decode_lut16, encode_lab
 from lattreg_cli.measurements import Patches, read_measurements

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from scipy.spatial import ConvexHull
 
-from lattreg_cli.color import delta_e76, to_relative
+from lattreg_cli.colour import delta_e76, to_relative
 from lattreg_cli.icc.container import read_profile
 from lattreg_cli.measurements import Patches, read_measurements, read_targets, to_cgats
 from lattreg_cli.profiling.build import build_profile

@@ -8,7 +8,7 @@ import imagecodecs
 import numpy as np
 import pytest
 
-from lattreg_cli.color import lab_to_xyz
+from lattreg_cli.colour import lab_to_xyz
 from lattreg_cli.findings import Finding
 from lattreg_cli.icc.container import read_profile
 from lattreg_cli.icc.tags import encode_text

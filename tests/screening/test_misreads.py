@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lattreg_cli.charts.patch_set import profiling_chart
-from lattreg_cli.color import delta_e76
+from lattreg_cli.colour import delta_e76
 from lattreg_cli.errors import InputError
 from lattreg_cli.icc.container import read_profile
 from lattreg_cli.measurements import Location, Patches, read_measurements, to_cgats

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from lattreg_cli.charts.patch_set import profiling_chart
-from lattreg_cli.color import delta_e76, to_relative
+from lattreg_cli.colour import delta_e76, to_relative
 from lattreg_cli.cube import quasi_random_rgb
 from lattreg_cli.errors import InputError
 from lattreg_cli.icc.container import read_profile

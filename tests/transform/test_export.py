@@ -23,12 +23,14 @@ def printer(lattreg):
 def test_opencolorio_reads_the_cube_back(lattreg):
     result = json.loads(lattreg("export", "--source", "AdobeRGB", "--no-bpc", "--json").stdout)
     assert (result["output"], result["grid"]) == ("printer.cube", 65)
-    colors = noise("float32")
-    colors[0, 0] = 1
-    converted = colors.copy()
+    colours = noise("float32")
+    colours[0, 0] = 1
+    converted = colours.copy()
     cube = ocio.FileTransform(str(Path("printer.cube").resolve()), interpolation=ocio.INTERP_TETRAHEDRAL)
     ocio.Config.CreateRaw().getProcessor(cube).getDefaultCPUProcessor().applyRGB(converted)
-    assert printed_error(converted, colors, ADOBE, bpc=False).mean() == pytest.approx(result["error"]["mean"], abs=0.01)
+    assert printed_error(converted, colours, ADOBE, bpc=False).mean() == pytest.approx(
+        result["error"]["mean"], abs=0.01
+    )
     assert result["error"]["mean"] < 0.06
     assert (converted[0, 0] == 1).all()
 

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lattreg_cli.color import D50, lab_to_xyz, lift_black, to_absolute, to_relative, xyz_to_lab
+from lattreg_cli.colour import D50, lab_to_xyz, lift_black, to_absolute, to_relative, xyz_to_lab
 from lattreg_cli.profiling.hue_space import from_hue_space, to_hue_space
 from lattreg_cli.transform.cms import to_lab
 from lattreg_cli.transform.spaces import built_in

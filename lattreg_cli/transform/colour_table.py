@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from lattreg_cli.parallel import in_order
 
-Colors = NDArray[np.uint8]
-Function = Callable[[Colors], NDArray[Any]]  # (n, channels) colours to (n, 3) results
+Colours = NDArray[np.uint8]
+Function = Callable[[Colours], NDArray[Any]]  # (n, channels) colours to (n, 3) results
 
 _RGB_BITS = np.uint32(0xFFFFFF)
 _SLOT_BITS = 24
@@ -24,15 +24,15 @@ def complete_table(function: Function) -> NDArray[np.uint32]:
     table = np.empty(2**24, "<u4")
 
     def fill(start: int) -> None:
-        colors = np.empty(3 * _PIECE + 1, np.uint8)
-        _overlapping(colors)[:] = np.arange(start, start + _PIECE, dtype="<u4")
-        table[start : start + _PIECE] = _words(function(colors[:-1].reshape(-1, 256, 3)))
+        colours = np.empty(3 * _PIECE + 1, np.uint8)
+        _overlapping(colours)[:] = np.arange(start, start + _PIECE, dtype="<u4")
+        table[start : start + _PIECE] = _words(function(colours[:-1].reshape(-1, 256, 3)))
 
     list(in_order(partial(fill, start) for start in range(0, len(table), _PIECE)))
     return table
 
 
-def look_up(table: NDArray[np.uint32], pixels: Colors) -> Colors:
+def look_up(table: NDArray[np.uint32], pixels: Colours) -> Colours:
     keys = _words(pixels)
     result = np.empty(3 * len(keys) + 1, np.uint8)
     _overlapping(result)[:] = table.take(np.bitwise_and(keys, _RGB_BITS, out=keys), mode="wrap")
@@ -49,16 +49,16 @@ class GrowingTable:
         self._function, self._dtype = function, dtype.newbyteorder("<")
         self._entries = np.zeros(2**_SLOT_BITS, f"<u{4 * dtype.itemsize}")  # takes memory only where it is filled
 
-    def __call__(self, pixels: Colors) -> NDArray[Any]:
+    def __call__(self, pixels: Colours) -> NDArray[Any]:
         channels = pixels.shape[-1]
         keys = _words(pixels) if channels == 4 else _words(pixels) | ~_RGB_BITS
         result = np.empty(3 * len(keys) + 1, self._dtype)
         missed = np.concatenate(list(self._misses(keys, _overlapping(result))))
         if len(missed):
-            colors = keys.take(missed).view(np.uint8).reshape(-1, 4)
+            colours = keys.take(missed).view(np.uint8).reshape(-1, 4)
             entries = np.empty((len(missed), 4), self._dtype)
-            entries[:, :3], entries[:, 3] = self._function(colors[:, :channels]), colors[:, 3]
-            self._entries[_slots(colors.view("<u4"))] = entries.view(self._entries.dtype)
+            entries[:, :3], entries[:, 3] = self._function(colours[:, :channels]), colours[:, 3]
+            self._entries[_slots(colours.view("<u4"))] = entries.view(self._entries.dtype)
             triples = f"V{3 * self._dtype.itemsize}"
             result[:-1].view(triples)[missed] = entries[:, :3].view(triples)[:, 0]
         return result[:-1].reshape(*pixels.shape[:-1], 3)
@@ -80,7 +80,7 @@ def _overlapping(channels: NDArray[Any]) -> NDArray[Any]:
     return np.ndarray(len(channels) // 3, f"<u{4 * channels.itemsize}", channels, strides=(3 * channels.itemsize,))
 
 
-def _words(pixels: Colors) -> NDArray[np.uint32]:
+def _words(pixels: Colours) -> NDArray[np.uint32]:
     """Each pixel as a little-endian word. With three channels, the top byte is whatever follows the pixel."""
     flat = pixels.reshape(-1, pixels.shape[-1])
     if flat.strides[1] != 1 or flat.strides[0] < flat.shape[1]:
