@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from lattreg_cli.errors import CheckFailed, InputError
 
 if TYPE_CHECKING:
-    from lattreg_cli.api.apply import convert_image, convert_images
+    from lattreg_cli.api.apply import Batch, Job, convert_image, convert_images
     from lattreg_cli.api.chart import make_chart
     from lattreg_cli.api.evaluate import evaluate
     from lattreg_cli.api.export import export
@@ -23,6 +23,8 @@ _MODULES = {
     "evaluate": "evaluate",
     "convert_image": "apply",
     "convert_images": "apply",
+    "Batch": "apply",
+    "Job": "apply",
     "make_chart": "chart",
     "export": "export",
     "restore_image": "restore",

@@ -1,15 +1,15 @@
 """Converting images, and arrays of pixels, to a printer's RGB."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, get_args, overload
 
 import numpy as np
 
-from lattreg_cli.api.arguments import PathLike, ProfileLike, as_paths, is_path, one_of, printer_profile, public
+from lattreg_cli.api.arguments import Intent, PathLike, ProfileLike, as_paths, is_path, one_of, printer_profile, public
 from lattreg_cli.errors import InputError
 from lattreg_cli.imaging.batch import Job, plan, run
 from lattreg_cli.imaging.convert import ApplySettings, PageConverter
@@ -19,9 +19,12 @@ from lattreg_cli.imaging.naming import split_output
 from lattreg_cli.imaging.page import COLOURS, JPEG_QUALITY, Pixels, blocks_of, unstreamed_page
 from lattreg_cli.outputs import Output
 from lattreg_cli.transform.channels import Tally
-from lattreg_cli.transform.cms import INTENTS
 from lattreg_cli.transform.conversion import check_source
 from lattreg_cli.transform.spaces import SourceLike, built_in, files_of, source_profile
+
+ImageFormat = Literal["tif", "tiff", "png", "jpg", "jpeg"]
+Depth = Literal[8, 16]
+Arguments = Mapping[str, Any]  # of one call of a public function, by name
 
 _OUTCOMES = ("converted", "skipped", "failed")
 
@@ -47,39 +50,68 @@ def convert_images(
     profile: ProfileLike | None = None,
     *,
     output: PathLike | None = None,
-    format: str | None = None,
+    format: ImageFormat | None = None,
     recursive: bool = False,
     update: bool = False,
     force: bool = False,
-    on_file: Callable[[Job], None] = lambda job: None,
-    on_progress: Callable[[int, int], None] = lambda done, total: None,
-    **options: Any,
+    source: SourceLike | None = None,
+    intent: Intent = "relative",
+    bpc: bool = True,
+    depth: Depth | None = None,
+    proof: bool = False,
+    gamut_warning: bool = False,
+    paper_colour: bool = False,
+    quality: int = JPEG_QUALITY,
+    embed: bool = True,
+    on_file: Callable[[Job], None] | None = None,
+    on_progress: Callable[[int, int], None] | None = None,
 ) -> Batch:
-    """Convert image files, and folders of them, as `lattreg apply` does. The options are those of `convert_image`.
+    """Convert image files, and folders of them, as `lattreg apply` does. The options are named as the command's are.
 
     `on_file` is given each file's outcome in turn. `on_progress` is given the pixels done so far, and their total.
     """
-    paths, settings = as_paths(images), _settings(profile, **options)
-    folder, file = split_output(output, len(paths) != 1 or paths[0].is_dir())
-    suffix = "." + one_of("format", format or "tif", [suffix[1:] for suffix in FORMATS])
-    if FORMATS[file.suffix.lower() if file and output_format(file) else suffix] == "JPEG" and settings.depth == 16:
-        raise InputError("a JPEG cannot hold 16-bit pixels; leave out the depth, or write a .tif")
-    jobs = plan(
-        paths, settings, folder=folder, file=file, suffix=suffix, recursive=recursive, update=update, force=force
-    )
-    done, total = 0, sum(job.pixels for job in jobs if job.status == "planned")
+    arguments = dict(locals())
+    return _convert_files(as_paths(images), arguments)
 
-    def advance(pixels: int) -> None:
-        nonlocal done
-        done += pixels
-        on_progress(done, total)
 
-    batch = Batch([], settings)
-    with closing(run(jobs, settings, advance)) as outcomes:
-        for job in outcomes:
-            on_file(job)
-            batch.files.append(job)
-    return batch
+@overload
+def convert_image(
+    image: PathLike,
+    profile: ProfileLike | None = ...,
+    output: PathLike | None = ...,
+    *,
+    format: ImageFormat | None = ...,
+    update: bool = ...,
+    force: bool = ...,
+    source: SourceLike | None = ...,
+    intent: Intent = ...,
+    bpc: bool = ...,
+    depth: Depth | None = ...,
+    proof: bool = ...,
+    gamut_warning: bool = ...,
+    paper_colour: bool = ...,
+    quality: int = ...,
+    embed: bool = ...,
+) -> Job: ...
+
+
+@overload
+def convert_image(
+    image: Pixels,
+    profile: ProfileLike | None = ...,
+    output: PathLike | None = ...,
+    *,
+    force: bool = ...,
+    source: SourceLike | None = ...,
+    intent: Intent = ...,
+    bpc: bool = ...,
+    depth: Depth | None = ...,
+    proof: bool = ...,
+    gamut_warning: bool = ...,
+    paper_colour: bool = ...,
+    quality: int = ...,
+    embed: bool = ...,
+) -> Pixels: ...
 
 
 @public
@@ -88,28 +120,95 @@ def convert_image(
     profile: ProfileLike | None = None,
     output: PathLike | None = None,
     *,
+    format: ImageFormat | None = None,
+    update: bool = False,
     force: bool = False,
-    **options: Any,
-) -> Any:
+    source: SourceLike | None = None,
+    intent: Intent = "relative",
+    bpc: bool = True,
+    depth: Depth | None = None,
+    proof: bool = False,
+    gamut_warning: bool = False,
+    paper_colour: bool = False,
+    quality: int = JPEG_QUALITY,
+    embed: bool = True,
+) -> Job | Pixels:
     """Convert one image to the printer's RGB. A path gives a `Job`, whose `output` is the file that was written.
 
     An array gives an array, and is written only if there is an `output`. It is (rows, columns, channels), a gray
     (rows, columns), or a list of colours (n, 3). It holds uint8, uint16, or floats with white at 1, and is taken as
     sRGB unless `source` says otherwise. A channel beyond the colours is alpha.
 
-    The options are named as the command's are: source, intent, bpc, depth, proof, gamut_warning, paper_colour, quality
-    and embed, and for a path format and update.
+    The options are named as those of `lattreg apply` are.
     """
-    if not isinstance(image, np.ndarray):
-        if not is_path(image):
-            raise InputError(f"expected a path or a numpy array, but was given a {type(image).__name__}")
-        if Path(image).is_dir():
-            raise InputError("is a folder; convert its images with convert_images", image)
-        (job,) = convert_images(image, profile, output=output, force=force, **options).files
-        if job.output is None:
-            raise InputError(job.message or "", job.input)
-        return job
-    return _convert_array(image, _settings(profile, **options), as_paths(output), force)
+    arguments = dict(locals())
+    if isinstance(image, np.ndarray):
+        return _convert_array(image, _settings(arguments), as_paths(output), force)
+    if not is_path(image):
+        raise InputError(f"expected a path or a numpy array, but was given a {type(image).__name__}")
+    if Path(image).is_dir():
+        raise InputError("is a folder; convert its images with convert_images", image)
+    (job,) = _convert_files([Path(image)], arguments).files
+    if job.output is None:
+        raise InputError(job.message or "", job.input)
+    return job
+
+
+def _settings(given: Arguments) -> ApplySettings:
+    """Checks the options that files and arrays share. All that changes an output's content belongs in the result."""
+    if given["quality"] not in range(1, 101):
+        raise InputError(f"quality is {given['quality']!r}; give a whole number from 1 to 100")
+    printer = printer_profile(given["profile"])
+    source = None if given["source"] is None else source_profile(given["source"])
+    if source:
+        check_source(source)
+    return ApplySettings(
+        printer=printer,
+        source=source,
+        intent=one_of("intent", given["intent"], get_args(Intent)),
+        bpc=bool(given["bpc"]),
+        depth=None if given["depth"] is None else one_of("depth", given["depth"], get_args(Depth)),
+        proof=bool(given["proof"] or given["gamut_warning"] or given["paper_colour"]),
+        gamut_warning=bool(given["gamut_warning"]),
+        paper_colour=bool(given["paper_colour"]),
+        quality=int(given["quality"]),
+        embed=bool(given["embed"]),
+    )
+
+
+def _convert_files(paths: list[Path], given: Arguments) -> Batch:
+    settings = _settings(given)
+    folder, file = split_output(given["output"], several=len(paths) != 1 or paths[0].is_dir())
+    extension = "." + one_of("format", given["format"] or "tif", get_args(ImageFormat))
+    written_format = output_format(file) if file else FORMATS[extension]
+    if written_format == "JPEG" and settings.depth == 16:
+        raise InputError("a JPEG cannot hold 16-bit pixels; leave out the depth, or write a .tif")
+    jobs = plan(
+        paths,
+        settings,
+        folder=folder,
+        file=file,
+        suffix=extension,
+        recursive=given.get("recursive", False),
+        update=given["update"],
+        force=given["force"],
+    )
+    on_file, on_progress = given.get("on_file"), given.get("on_progress")
+    done, total = 0, sum(job.pixels for job in jobs if job.status == "planned")
+
+    def advance(pixels: int) -> None:
+        nonlocal done
+        done += pixels
+        if on_progress:
+            on_progress(done, total)
+
+    batch = Batch([], settings)
+    with closing(run(jobs, settings, advance)) as outcomes:
+        for job in outcomes:
+            if on_file:
+                on_file(job)
+            batch.files.append(job)
+    return batch
 
 
 def _convert_array(image: Pixels, settings: ApplySettings, outputs: list[Path], force: bool) -> Pixels:
@@ -133,37 +232,3 @@ def _convert_array(image: Pixels, settings: ApplySettings, outputs: list[Path], 
     for target in targets:
         write_image(target, [page.with_pixels(result)])
     return result[:, 0] if is_list else result
-
-
-def _settings(
-    profile: ProfileLike | None,
-    source: SourceLike | None = None,
-    intent: str = "relative",
-    bpc: bool = True,
-    depth: int | str | None = None,
-    proof: bool = False,
-    gamut_warning: bool = False,
-    paper_colour: bool = False,
-    quality: int = JPEG_QUALITY,
-    embed: bool = True,
-    **unknown: Any,
-) -> ApplySettings:
-    if unknown:
-        raise InputError(f"there is no option {next(iter(unknown))!r} here; see help(lattreg_cli.convert_image)")
-    if quality not in range(1, 101):
-        raise InputError(f"quality is {quality!r}; give a whole number from 1 to 100")
-    printer, override = printer_profile(profile), None if source is None else source_profile(source)
-    if override:
-        check_source(override)
-    return ApplySettings(
-        printer,
-        override,
-        one_of("intent", intent, INTENTS),
-        bool(bpc),
-        None if depth is None else one_of("depth", depth, (8, 16)),
-        bool(proof or gamut_warning or paper_colour),
-        bool(gamut_warning),
-        bool(paper_colour),
-        int(quality),
-        bool(embed),
-    )

@@ -4,7 +4,7 @@ import functools
 import os
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import ParamSpec, Protocol, TypeVar
+from typing import Literal, ParamSpec, Protocol, TypeVar
 
 from lattreg_cli.errors import InputError
 from lattreg_cli.icc.container import SUFFIXES, Profile, is_rgb_printer, read_header, read_profile
@@ -15,6 +15,7 @@ Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 Choice = TypeVar("Choice")
 PathLike = str | os.PathLike[str]
+Intent = Literal["perceptual", "relative", "saturation", "absolute"]
 
 
 class HoldsProfile(Protocol):

@@ -1,5 +1,7 @@
 """`convert_image` and `convert_images`, and the quick paths behind them."""
 
+import inspect
+import typing
 from pathlib import Path
 
 import numpy as np
@@ -63,13 +65,25 @@ def test_an_array_is_written_under_the_overwrite_rule():
         (np.zeros(3), {"intent": "vivid"}, "intent"),
         (np.zeros((0, 3)), {}, "shape"),
         (noise(), {"quality": 0}, "quality"),
-        (noise(), {"dpeth": 8}, "dpeth"),
         (noise("float32") * 255, {}, "far above"),
     ],
 )
 def test_bad_input_is_an_input_error(image, options, cause):
     with pytest.raises(lattreg_cli.InputError, match=cause):
         lattreg_cli.convert_image(image, PRINTER, **options)
+
+
+def test_every_signature_takes_the_same_options():
+    def options(function, *others):
+        parameters = inspect.signature(function).parameters
+        return {name: parameters[name] for name in parameters.keys() - {"image", "images", "output", *others}}
+
+    one = options(lattreg_cli.convert_image)
+    assert options(lattreg_cli.convert_images, "recursive", "together", "on_file", "on_progress") == one
+    for_path, for_array = map(options, typing.get_overloads(lattreg_cli.convert_image))
+    assert for_path.keys() == one.keys()
+    assert one.keys() - for_array.keys() <= {"format", "update", "suffix", "keep_location"}
+    assert all(given.annotation == one[name].annotation for name, given in (*for_path.items(), *for_array.items()))
 
 
 def test_a_batch_reports_each_file_and_its_progress():
