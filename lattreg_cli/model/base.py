@@ -6,10 +6,13 @@ from functools import cached_property
 import numpy as np
 
 from lattreg_cli.arrays import Array, channel_first
-from lattreg_cli.colour import to_absolute, to_relative
+from lattreg_cli.colour import delta_e76, to_absolute, to_relative
 from lattreg_cli.icc.container import Profile
 from lattreg_cli.model.device_table import DEVICE_LATTICE, DeviceTable
 from lattreg_cli.transform.cms import to_lab
+
+_SAME_WHITE = 1.5  # ΔE76
+_SAME_BLACK = 4.0  # L*
 
 
 class PrinterTable:
@@ -30,6 +33,11 @@ class PrinterTable:
         """Absolute Lab of (n, 3) RGB."""
         return to_absolute(self.relative(rgb), self.paper)
 
+    def is_same_paper(self, other: "PrinterTable") -> bool:
+        """Whether the two have much the same white and the same depth of black."""
+        same_black = abs(self.table[0, 0] - other.table[0, 0]) < _SAME_BLACK
+        return bool(same_black and delta_e76(self.paper, other.paper) < _SAME_WHITE)
+
 
 @dataclass(frozen=True)
 class Base(PrinterTable):
@@ -37,6 +45,8 @@ class Base(PrinterTable):
     table: Array = field(repr=False)
     paper: Array
     earlier: "Base | None" = field(default=None, repr=False)  # what it was itself built on, if from few patches
+    first: "Base | None" = field(default=None, repr=False)  # the first profile of the line of updates that it ends
+    other_light: str = ""  # its condition and light, if they are not the new readings' and could not be converted
 
     @classmethod
     def of(cls, profile: Profile) -> "Base":

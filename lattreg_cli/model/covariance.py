@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lattreg_cli import tuning
 from lattreg_cli.arrays import Array
+from lattreg_cli.model import tuning
 from lattreg_cli.regression.kernels import MATERN_3_2, MATERN_7_2
 from lattreg_cli.regression.posterior import Gradient, Term
 

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lattreg_cli import tuning
 from lattreg_cli.arrays import Array, Indices
 from lattreg_cli.cube import distinct_rgb
 from lattreg_cli.measurements.patches import WHITE_FLOOR
+from lattreg_cli.model import tuning
 from lattreg_cli.model.device_table import DEVICE_LATTICE
 from lattreg_cli.regression.local import partition
 

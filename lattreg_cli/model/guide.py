@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lattreg_cli import tuning
 from lattreg_cli.arrays import Array, channel_first
+from lattreg_cli.model import tuning
 from lattreg_cli.model.device_table import SIDE, DeviceTable
 
 

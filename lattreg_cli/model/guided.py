@@ -11,9 +11,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from lattreg_cli import tuning
 from lattreg_cli.arrays import Array, Indices
 from lattreg_cli.colour import lab_slopes, lab_to_xyz
+from lattreg_cli.model import tuning
 from lattreg_cli.model.covariance import Parameters, PrinterCovariance, typical_parameters
 from lattreg_cli.model.device_table import DEVICE_LATTICE
 from lattreg_cli.model.estimate import Estimate, Expert, Observations, tabulate

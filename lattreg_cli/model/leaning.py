@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.spatial import KDTree
 
-from lattreg_cli import tuning
 from lattreg_cli.arrays import Array
 from lattreg_cli.colour import delta_e76, lab_to_xyz, to_relative, xyz_to_lab
 from lattreg_cli.cube import quasi_random_rgb
+from lattreg_cli.model import tuning
 from lattreg_cli.model.base import Base
 from lattreg_cli.model.estimate import Estimate, Observations
 from lattreg_cli.model.guide import Guide

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lattreg_cli import tuning
 from lattreg_cli.arrays import Array
 from lattreg_cli.cube import quasi_random_rgb
+from lattreg_cli.model import tuning
 from lattreg_cli.model.printer import PrinterModel
 
 _PROBES = 250  # colours that stand for all

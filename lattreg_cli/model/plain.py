@@ -5,8 +5,8 @@ from concurrent.futures import Executor
 import numpy as np
 from scipy import optimize
 
-from lattreg_cli import tuning
 from lattreg_cli.arrays import Array
+from lattreg_cli.model import tuning
 from lattreg_cli.model.covariance import Parameters, PrinterCovariance, priors
 from lattreg_cli.model.device_table import DEVICE_LATTICE
 from lattreg_cli.model.estimate import Estimate, Expert, Observations, tabulate

@@ -8,9 +8,9 @@ from functools import cached_property
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from lattreg_cli import tuning
 from lattreg_cli.arrays import Array
 from lattreg_cli.colour import to_relative
+from lattreg_cli.model import tuning
 from lattreg_cli.model.base import Base, PrinterTable
 from lattreg_cli.model.covariance import Parameters
 from lattreg_cli.model.estimate import Estimate, Observations

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from lattreg_cli import tuning
 from lattreg_cli.errors import InputError
 from lattreg_cli.icc.container import Profile
 from lattreg_cli.icc.lut import decode_lab, decode_lut16
+from lattreg_cli.model import tuning
 from lattreg_cli.model.base import Base
 from lattreg_cli.model.device_table import DEVICE_LATTICE
 from lattreg_cli.model.printer import PrinterModel

@@ -6,10 +6,10 @@ from functools import cached_property
 import numpy as np
 from scipy import linalg
 
-from lattreg_cli import tuning
 from lattreg_cli.arrays import Array, Indices
 from lattreg_cli.colour import to_absolute
 from lattreg_cli.cube import distinct_rgb
+from lattreg_cli.model import tuning
 from lattreg_cli.model.base import Base
 from lattreg_cli.model.covariance import Parameters, PrinterCovariance, typical_parameters
 from lattreg_cli.model.estimate import worth_of

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lattreg_cli import tuning
 from lattreg_cli.arrays import Array
 from lattreg_cli.cube import distinct_rgb
 from lattreg_cli.errors import InputError
 from lattreg_cli.measurements.patches import Patches
+from lattreg_cli.model import tuning
 
 MIN_COLOURS = 50  # a 4×4×4 grid passes
 MIN_COLOURS_WITH_BASE = 18  # a strip of 20 passes, even if it repeats its white and its black

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from lattreg_cli import tuning
+from lattreg_cli.model import tuning
 from lattreg_cli.model.base import Base
 from lattreg_cli.model.difference import Difference, difference_from
 from lattreg_cli.model.outlook import MorePatches, more_patches

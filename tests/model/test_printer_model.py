@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from lattreg_cli import tuning
 from lattreg_cli.colour import delta_e76, to_relative
+from lattreg_cli.model import tuning
 from lattreg_cli.model.covariance import PrinterCovariance, priors
 from lattreg_cli.model.device_table import DEVICE_LATTICE, DeviceTable
 from lattreg_cli.model.printer import fit_printer_model
