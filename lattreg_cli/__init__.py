@@ -15,11 +15,12 @@ if TYPE_CHECKING:
     from lattreg_cli.api.export import export
     from lattreg_cli.api.inspect import inspect
     from lattreg_cli.api.lookup import lookup
-    from lattreg_cli.api.profile import make_profile
+    from lattreg_cli.api.profile import MadeProfile, make_profile
     from lattreg_cli.api.restore import restore_image
 
 _MODULES = {
     "make_profile": "profile",
+    "MadeProfile": "profile",
     "evaluate": "evaluate",
     "convert_image": "apply",
     "convert_images": "apply",

@@ -1,9 +1,10 @@
 """A sign that something went wrong with a print, its readings or the profile made from them."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 
-KINDS = ("colour-managed", "weak-ink", "uneven", "over-inked", "drift", "misread", "poor-fit", "tables")
+Kind = Literal["colour-managed", "weak-ink", "uneven", "over-inked", "drift", "misread", "poor-fit", "tables"]
+KINDS: tuple[Kind, ...] = get_args(Kind)
 
 # "corrected": the effect was taken out. "warning": the profile is built all the same. "fatal": it is not written.
 Severity = Literal["corrected", "warning", "fatal"]

@@ -2,12 +2,15 @@
 
 import functools
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import Literal, ParamSpec, Protocol, TypeVar
+from typing import TYPE_CHECKING, Literal, ParamSpec, Protocol, TypeAlias, TypeVar
 
 from lattreg_cli.errors import InputError
 from lattreg_cli.icc.container import SUFFIXES, Profile, is_rgb_printer, read_header, read_profile
+
+if TYPE_CHECKING:
+    from lattreg_cli.measurements import Patches
 
 MAX_PROFILES = 500  # for one run; all are held in memory
 
@@ -16,6 +19,7 @@ Result = TypeVar("Result")
 Choice = TypeVar("Choice")
 PathLike = str | os.PathLike[str]
 Intent = Literal["perceptual", "relative", "saturation", "absolute"]
+Condition = Literal["M0", "M1", "M2", "M3"]
 
 
 class HoldsProfile(Protocol):
@@ -25,7 +29,15 @@ class HoldsProfile(Protocol):
     def icc(self) -> Profile: ...
 
 
+class SupportsArray(Protocol):
+    """A numpy array, or anything that numpy takes for one, such as a data frame."""
+
+    def __array__(self) -> object: ...
+
+
 ProfileLike = PathLike | Profile | HoldsProfile
+Colours = SupportsArray | Sequence[Sequence[float]]  # (n, 3)
+ReadingsLike: TypeAlias = "PathLike | Iterable[PathLike] | Colours | Sequence[Colours] | Patches"
 
 
 def public(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:

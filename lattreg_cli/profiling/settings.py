@@ -2,7 +2,7 @@
 
 import json
 from dataclasses import asdict, dataclass, fields
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal, get_args
 
 from lattreg_cli.errors import InputError
 from lattreg_cli.findings import KINDS
@@ -14,26 +14,32 @@ SETTINGS_TAG = "ltrg"
 FORMAT_VERSION = 1
 MIN_GRID, MAX_GRID = 9, 65
 MAX_TEXT = 10_000  # characters
+
+Method = Literal["model", "paper"]
+IccVersion = Literal[2, 4]
+Bias = Literal["none", "linear", "gp"]
+Penalty = Literal["laplacian", "thin-plate"]
+Selection = Literal["cv", "sic"]
 CHOICES: dict[str, tuple[str | int, ...]] = {
-    "method": ("model", "paper"),
-    "icc_version": (2, 4),
-    "bias": ("none", "linear", "gp"),
-    "penalty": ("laplacian", "thin-plate"),
-    "select": ("cv", "sic"),
+    "method": get_args(Method),
+    "icc_version": get_args(IccVersion),
+    "bias": get_args(Bias),
+    "penalty": get_args(Penalty),
+    "select": get_args(Selection),
 }
 _DEFAULT_GRIDS = {"model": 39, "paper": 17}
 
 
 @dataclass(frozen=True)
 class ProfileSettings:
-    method: str = "model"
+    method: Method = "model"
     grid: int | None = None  # nodes a side in the Lab→RGB tables; None is the method's own default
-    icc_version: int = 2
+    icc_version: IccVersion = 2
     copyright: str = "No copyright, use freely"
     # These three apply to the published method only.
-    bias: str = "gp"
-    penalty: str = "laplacian"
-    select: str = "cv"
+    bias: Bias = "gp"
+    penalty: Penalty = "laplacian"
+    select: Selection = "cv"
     # These four are for people to read.
     printer: str = ""
     media: str = ""

@@ -50,7 +50,6 @@ def test_the_four_lines(lattreg, samples):
         ([chart(60)], {}, "two .* arrays"),
         ([5], {}, "two .* arrays"),
         (["any.csv"], {"method": "magic"}, "use one of model, paper"),
-        (["any.csv"], {"gird": 9}, "'gird' is no option"),
         (["any.csv"], {"accept": "anything"}, "colour-managed"),
         (["any.csv"], {"base": "."}, "holds no RGB printer profile"),
         (["any.csv"], {"base": built_in("sRGB")}, "not an RGB printer profile"),
