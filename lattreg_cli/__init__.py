@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from lattreg_cli.api.apply import Batch, Job, convert_image, convert_images
     from lattreg_cli.api.chart import make_chart
     from lattreg_cli.api.evaluate import evaluate
-    from lattreg_cli.api.export import export
+    from lattreg_cli.api.export import Exported, export
     from lattreg_cli.api.inspect import inspect
     from lattreg_cli.api.lookup import lookup
     from lattreg_cli.api.profile import MadeProfile, make_profile
@@ -28,6 +28,7 @@ _MODULES = {
     "Job": "apply",
     "make_chart": "chart",
     "export": "export",
+    "Exported": "export",
     "restore_image": "restore",
     "inspect": "inspect",
     "lookup": "lookup",

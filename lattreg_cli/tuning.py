@@ -40,7 +40,7 @@ CLIP_HUE_WEIGHT = 4.0  # and of one in hue
 HUE_ONSET = 5.0  # the chroma below which a colour has little hue to hold
 CLIP_SEEDS = 9  # a side, in the grid of RGB values from whose nearest the search starts
 CLIP_STEPS = 6  # of the inversion
-GAMUT_TOLERANCE = 0.5  # ΔE: a colour this near the gamut counts as printable
+GAMT_MARGIN = 0.5  # ΔE: the gamt tag calls a colour printable if it is this near the gamut
 
 # The colorimetric table's fit. Weights are per node, and the samples in the gamut weigh 1 per node in all.
 SMOOTHING = 0.006  # the weight of the roughness penalty, at 33 nodes a side

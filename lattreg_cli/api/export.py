@@ -3,19 +3,30 @@
 from dataclasses import asdict, dataclass
 from numbers import Integral
 from pathlib import Path
-from typing import Any
+from typing import Literal, get_args
 
-from lattreg_cli.api.arguments import PathLike, ProfileLike, as_paths, one_of, printer_profile, public
+from lattreg_cli.api.arguments import Intent, PathLike, ProfileLike, as_paths, one_of, printer_profile, public
 from lattreg_cli.errors import ChoiceError, InputError
 from lattreg_cli.outputs import Output
-from lattreg_cli.transform.cms import INTENTS
 from lattreg_cli.transform.conversion import Conversion
 from lattreg_cli.transform.export import KINDS, cube_file, curves_csv, device_link, export_mark, lattice_csv
 from lattreg_cli.transform.link import GRIDS, LinkError
 from lattreg_cli.transform.spaces import SourceLike, files_of, source_profile
 
-_ENDINGS = {"cube": ".cube", "link": ".link.icc", "curves": ".curves.csv", "lattice": ".lattice.csv"}
-_FORMATS_OF_SUFFIX = {".cube": ["cube"], ".icc": ["link"], ".icm": ["link"], ".csv": ["curves", "lattice"]}
+ExportFormat = Literal["cube", "link", "curves", "lattice"]
+
+_ENDINGS: dict[ExportFormat, str] = {
+    "cube": ".cube",
+    "link": ".link.icc",
+    "curves": ".curves.csv",
+    "lattice": ".lattice.csv",
+}
+_FORMATS_OF_SUFFIX: dict[str, list[ExportFormat]] = {
+    ".cube": ["cube"],
+    ".icc": ["link"],
+    ".icm": ["link"],
+    ".csv": ["curves", "lattice"],
+}
 _TABLES = {"curves": curves_csv, "lattice": lattice_csv}
 _CONVERSIONS = {"cube": cube_file, "link": device_link}
 
@@ -25,16 +36,16 @@ class Exported:
     """What was written. A table has `rows`, and a conversion has the fields after that."""
 
     output: Path
-    format: str
+    format: ExportFormat
     profile: str
-    intent: str
+    intent: Intent
     rows: int | None = None
     source: str | None = None
     bpc: bool | None = None
     grid: int | None = None
     error: LinkError | None = None
 
-    def as_data(self) -> dict[str, Any]:
+    def as_data(self) -> dict[str, object]:
         return {name: value for name, value in asdict(self).items() if value is not None}
 
     def __str__(self) -> str:
@@ -52,9 +63,9 @@ def export(
     profile: ProfileLike | None = None,
     output: PathLike | None = None,
     *,
-    format: str | None = None,
+    format: ExportFormat | None = None,
     source: SourceLike | None = None,
-    intent: str = "relative",
+    intent: Intent = "relative",
     bpc: bool = True,
     grid: int | None = None,
     force: bool = False,
@@ -64,7 +75,7 @@ def export(
     Without `format`, the output's ending decides. Without `output`, the file is named after the profile.
     """
     path = None if output is None else as_paths([output])[0]
-    format, intent = _format(format, path), one_of("intent", intent, INTENTS)
+    format, intent = _format(format, path), one_of("intent", intent, get_args(Intent))
     if format in _TABLES and (source or grid):
         raise ChoiceError(f"--source and --grid do not apply to --format {format}, which is the profile's own table")
     if grid is not None and not (isinstance(grid, Integral) and 2 <= grid <= GRIDS[-1]):
@@ -84,20 +95,27 @@ def export(
     )
     file.check()
 
-    details: dict[str, Any]
     if format in _TABLES:
         data = _TABLES[format](printer, intent, file.mark.origin)
-        details = {"rows": data.count(b"\n") - 1}
-    else:
-        conversion = Conversion(space, printer, intent, bpc)
-        data, link, error = _CONVERSIONS[format](conversion, grid, file.mark.origin)
-        compensates = bpc and conversion.keeps_white
-        details = {"source": space.description, "bpc": compensates, "grid": len(link.nodes), "error": error}
+        file.write(data)
+        return Exported(file.path, format, printer.name, intent, rows=data.count(b"\n") - 1)
+
+    conversion = Conversion(space, printer, intent, bpc)
+    data, link, error = _CONVERSIONS[format](conversion, grid, file.mark.origin)
     file.write(data)
-    return Exported(file.path, format, printer.name, intent, **details)
+    return Exported(
+        file.path,
+        format,
+        printer.name,
+        intent,
+        source=space.description,
+        bpc=bpc and conversion.keeps_white,
+        grid=len(link.nodes),
+        error=error,
+    )
 
 
-def _format(asked: str | None, output: Path | None) -> str:
+def _format(asked: ExportFormat | None, output: Path | None) -> ExportFormat:
     asked = None if asked is None else one_of("format", asked, _ENDINGS)
     if output is None:
         return asked or "cube"

@@ -24,4 +24,4 @@ def clip_to_gamut(model: PrinterModel, lab: Array) -> Nearest:
 def signed_distance(clipped: Nearest) -> Array:
     """About how far, in ΔE, each colour is past the edge of what counts as printable; negative inside it."""
     depth = 100 * np.minimum(clipped.rgb, 1 - clipped.rgb).min(axis=1)  # a channel spans some 100 ΔE
-    return clipped.distance - depth - tuning.GAMUT_TOLERANCE
+    return clipped.distance - depth - tuning.GAMT_MARGIN

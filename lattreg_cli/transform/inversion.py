@@ -9,7 +9,7 @@ from lattreg_cli import tuning
 from lattreg_cli.arrays import Array, channel_first, invert_symmetric
 
 # Arrays are channel first, (3, n), which numpy runs several times faster.
-Printer = Callable[[Array], tuple[Array, Array]]  # from RGB to colours and their (channel, colour, n) derivatives
+Linearised = Callable[[Array], tuple[Array, Array]]  # RGB to its colours, and their (channel, colour, n) derivatives
 Metric = Callable[[Array], Array]  # a linear map of (..., 3, n) colour differences; distance is the length after it
 
 
@@ -21,7 +21,7 @@ class Nearest:
 
 
 def nearest_print(
-    printer: Printer, targets: Array, start: Array, steps: int, metric: Metric = lambda miss: miss
+    printer: Linearised, targets: Array, start: Array, steps: int, metric: Metric = lambda miss: miss
 ) -> Nearest:
     """Take Levenberg-Marquardt steps, held to the cube, from (n, 3) RGB towards (n, 3) colours."""
     wanted, rgb = channel_first(targets), channel_first(start).copy()

@@ -1,6 +1,7 @@
 """`lattreg export`: a conversion or a profile's tables, for other software."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
@@ -9,6 +10,10 @@ from lattreg_cli.cli.conversion_options import SOURCE_CHOICES, bpc_option, inten
 from lattreg_cli.cli.options import PATH, config_option, force_option, json_option, profile_option
 from lattreg_cli.cli.output import show_result
 from lattreg_cli.errors import ChoiceError
+
+if TYPE_CHECKING:
+    from lattreg_cli.api.arguments import Intent
+    from lattreg_cli.api.export import ExportFormat
 
 
 @click.command("export")
@@ -31,9 +36,9 @@ from lattreg_cli.errors import ChoiceError
 def command(
     profile_path: Path | None,
     output: Path | None,
-    kind: str | None,
+    kind: "ExportFormat | None",
     source: str | None,
-    intent: str,
+    intent: "Intent",
     bpc: bool,
     grid: int | None,
     force: bool,
