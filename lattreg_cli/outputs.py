@@ -2,11 +2,15 @@
 
 An output replaces only an empty file, or lattreg's own earlier output of the same kind. Under a default name, that
 earlier output must also have been made from the same source paths. Anything else, and anything read-only or
-unreadable, needs `force`. Nothing ever replaces an input.
+unreadable, needs `force`. Nothing ever replaces an input. Where the earlier output holds work that cannot be made
+again, such as other readings, it is first copied to NAME.bak.
 """
 
+import filecmp
 import hashlib
+import itertools
 import os
+import shutil
 import stat
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
@@ -63,7 +67,7 @@ class Output:
             raise InputError("is a folder or a device, not a file; give a file name for the output", path)
         if not path.parent.is_dir():
             raise InputError(f"cannot be written, since there is no folder {path.parent}; create it first", path)
-        if any(_same_file(path, source) for source in (*self.sources, *self.other_inputs)):
+        if self._is_input(path):
             raise InputError("is also an input and would be overwritten; choose another output name", path)
         if path.exists() and not self.force and (problem := self._objection()):
             raise InputError(f"{problem}; choose another output name, or add --force to replace it", path)
@@ -110,6 +114,26 @@ class Output:
     def write(self, data: bytes) -> None:
         with self.writing() as scratch:
             scratch.write_bytes(data)
+
+    def back_up(self) -> Path:
+        """Copy the existing file to NAME.bak. An earlier backup moves to the first free NAME.1.bak, NAME.2.bak, ..."""
+        backup = self.path.with_name(f"{self.path.name}.bak")
+        if backup.is_file() and not backup.samefile(self.path) and filecmp.cmp(self.path, backup, shallow=False):
+            return backup
+        if os.path.lexists(backup):
+            numbered = (backup.with_suffix(f".{number}.bak") for number in itertools.count(1))
+            free = next(path for path in numbered if not os.path.lexists(path))
+            if backup.is_dir() or self._is_input(backup):
+                backup = free
+            else:
+                backup.rename(free)
+        copy = Output(backup, "backup", lambda path: None, [self.path], private=True)
+        with copy.writing() as scratch:
+            shutil.copyfile(self.path, scratch)
+        return backup
+
+    def _is_input(self, path: Path) -> bool:
+        return any(_same_file(path, source) for source in (*self.sources, *self.other_inputs))
 
     def _set_permissions(self, scratch: Path, target: Path) -> None:
         mode = stat.S_IMODE((target if target.exists() else scratch).stat().st_mode)

@@ -96,3 +96,37 @@ def test_an_interrupted_write_leaves_the_old_file():
         scratch.write_text("half")
         raise KeyboardInterrupt
     assert Path("out").read_text() == earlier and sorted(Path().iterdir()) == [Path("a"), Path("out")]
+
+
+def test_every_backup_is_kept_and_the_newest_has_the_plain_name():
+    for text in ("first", "second", "second", "third"):
+        Path("out").write_text(text)
+        assert output().back_up() == Path("out.bak")
+    kept = {path.name: path.read_text() for path in Path().glob("*.bak")}
+    assert kept == {"out.bak": "third", "out.1.bak": "first", "out.2.bak": "second"}
+
+
+def test_a_backup_leaves_an_input_of_its_name_alone():
+    Path("out").write_text("old")
+    Path("out.bak").write_text("readings")
+    assert output(source="out.bak").back_up().read_text() == "old"
+    assert Path("out.bak").read_text() == "readings"
+
+
+def test_the_lists_of_a_different_chart_are_kept(lattreg):
+    lattreg("chart", "-n", 64)
+    first = {suffix: Path(f"chart.{suffix}").read_bytes() for suffix in ("csv", "txt", "ti1")}
+    lattreg("chart", "-n", 64)
+    assert not list(Path().glob("*.bak"))
+    assert "chart.csv.bak" in lattreg("chart", "-n", 70).stderr
+    assert {suffix: Path(f"chart.{suffix}.bak").read_bytes() for suffix in first} == first
+
+
+def test_the_layout_of_an_earlier_strip_chart_is_kept(lattreg, program):
+    program("printtarg")
+    for _ in range(2):
+        lattreg("chart", "-n", 64, "--instrument", "i1pro")
+    assert not list(Path().glob("*.bak"))
+    layout = Path("chart.ti2").read_bytes()
+    lattreg("chart", "-n", 64)
+    assert Path("chart.ti2.bak").read_bytes() == layout and not Path("chart.ti2").exists()

@@ -17,6 +17,7 @@ from lattreg_cli.files import MEGABYTE, read_limited
 from lattreg_cli.outputs import Mark, Output
 
 _PAGE, _LIST = "chart page", "blank chart list"
+_LIST_SUFFIXES = ("csv", "txt", "ti1", "ti2")
 _LARGEST_LIST = 5 * MEGABYTE
 
 
@@ -27,6 +28,7 @@ class ChartFiles:
     txt: Path
     ti1: Path
     ti2: Path | None  # for a strip reader only
+    backups: list[Path]  # the lists of a different chart that had this name, since it may be printed already
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,7 @@ class Destination:
             output.check()
 
     def write(self, chart: Chart, pages: Pages) -> ChartFiles:
-        """An earlier chart of this name is replaced whole. If any file must be kept, nothing is written."""
+        """An earlier chart of this name is replaced whole. If any file may not be replaced, nothing is written."""
         count, outputs = len(pages.drawings), self._lists()
         sheets = [self._output(f"-page{number:0{len(str(count))}}.tif") for number in range(1, count + 1)]
         earlier, origin = self._earlier(), outputs["csv"].mark.origin
@@ -62,11 +64,26 @@ class Destination:
                 pending.enter_context(output.writing()).write_bytes(texts[suffix].encode("latin-1"))
             for draw, output in zip(pages.drawings, sheets, strict=True):
                 save_page(draw(), pending.enter_context(output.writing()), origin)
+            backups = self._back_up_lists() if self._holds_another_chart(texts) else []
         # A page or a layout that is left from the earlier chart would be taken for part of this one.
         for path in {old.path for old in earlier} - {new.path for new in (*outputs.values(), *sheets)}:
             path.unlink()
         paths = {suffix: output.path for suffix, output in outputs.items()}
-        return ChartFiles([sheet.path for sheet in sheets], paths["csv"], paths["txt"], paths["ti1"], paths.get("ti2"))
+        page_paths = [sheet.path for sheet in sheets]
+        return ChartFiles(page_paths, paths["csv"], paths["txt"], paths["ti1"], paths.get("ti2"), backups)
+
+    def _holds_another_chart(self, texts: dict[str, str]) -> bool:
+        """Whether lists of this name differ from the new `texts` in their patches or in where those lie."""
+        for suffix in _LIST_SUFFIXES:
+            earlier = _text_of(self._output(f".{suffix}").path)
+            if earlier and _patch_rows(earlier) != _patch_rows(texts[suffix]):
+                return True
+        return False
+
+    def _back_up_lists(self) -> list[Path]:
+        outputs = [self._output(f".{suffix}") for suffix in _LIST_SUFFIXES]
+        replaced = {output.path for output in (*self._lists().values(), *self._earlier())}
+        return [output.back_up() for output in outputs if output.path in replaced and _text_of(output.path)]
 
     def _output(self, ending: str) -> Output:
         kind, read_mark = (_PAGE, _page_mark) if ending.endswith(".tif") else (_LIST, _list_mark)
@@ -74,7 +91,8 @@ class Destination:
         return Output(path, kind, read_mark, self.sources, is_default=self.is_default, force=self.force)
 
     def _lists(self) -> dict[str, Output]:
-        return {suffix: self._output(f".{suffix}") for suffix in ("csv", "txt", "ti1", *["ti2"] * self.has_ti2)}
+        suffixes = [suffix for suffix in _LIST_SUFFIXES if self.has_ti2 or suffix != "ti2"]
+        return {suffix: self._output(f".{suffix}") for suffix in suffixes}
 
     def _earlier(self) -> list[Output]:
         """The pages and the .ti2 that lattreg made under this name."""
@@ -82,6 +100,11 @@ class Destination:
         paths = sorted(self.name.parent.iterdir()) if self.name.parent.is_dir() else []
         found = [self._output(match[1]) for path in paths if (match := pattern.fullmatch(path.name))]
         return [output for output in found if output.path.is_file() and output.read_mark(output.path)]
+
+
+def _patch_rows(text: str) -> list[str]:
+    """A list's rows, without its heading, in which printtarg puts the date."""
+    return [line for line in text.splitlines() if line[:1].isdigit()]
 
 
 def _page_mark(path: Path) -> Mark | None:

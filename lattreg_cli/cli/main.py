@@ -15,6 +15,7 @@ from typing import Any
 import click
 
 from lattreg_cli.cli import commands
+from lattreg_cli.cli.arguments import expand_wildcards, refuse_repeated_options
 from lattreg_cli.cli.output import accept_any_text, exit_if_failed, say
 from lattreg_cli.errors import CheckFailed, InputError
 
@@ -31,11 +32,25 @@ class Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in self.list_commands(ctx):
             return None
-        return importlib.import_module(f"{commands.__name__}.{cmd_name}").command
+        command = importlib.import_module(f"{commands.__name__}.{cmd_name}").command
+        for param in command.params:
+            if isinstance(param, click.Argument) and param.nargs == -1:
+                param.callback = expand_wildcards
+        return command
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name, command, arguments = super().resolve_command(ctx, args)
+        if command and not ctx.resilient_parsing:
+            refuse_repeated_options(command, arguments, ctx)
+        return name, command, arguments
 
     def main(self, *arguments: Any, **options: Any) -> Any:
         accept_any_text()
         with _unwinding_when_stopped():
+            # On Windows, click would expand wildcards in every word, even in --notes "*".
+            options["windows_expand_args"] = False
             return super().main(*arguments, **options)
 
     def invoke(self, ctx: click.Context) -> Any:

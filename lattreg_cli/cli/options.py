@@ -1,13 +1,12 @@
 """Options that several commands share."""
 
-from pathlib import Path
-
 import click
 
+from lattreg_cli.cli.arguments import UserPath
 from lattreg_cli.cli.config import load_config
 
 # Not checked by click: a missing file is bad input (exit 1), not bad usage (exit 2).
-PATH = click.Path(path_type=Path, readable=False)
+PATH = UserPath()
 
 config_option = click.option(
     "--config",

@@ -168,7 +168,8 @@ def test_an_unread_chart_is_replaced_whole_but_a_filled_one_is_not(lattreg):
     Path("chart-page9.tif").write_text("my work")
     Path("chart.ti2").write_text("my work")
     lattreg("chart", "-n", 64)
-    assert set(contents()) == {"chart-page1.tif", "chart-page9.tif", "chart.csv", "chart.ti1", "chart.ti2", "chart.txt"}
+    names = {name for name in contents() if not name.endswith(".bak")}
+    assert names == {"chart-page1.tif", "chart-page9.tif", "chart.csv", "chart.ti1", "chart.ti2", "chart.txt"}
     measure_chart(Path("chart.csv"), Path("chart.csv"))
     before = contents()
     assert "chart.csv: exists and is not a blank chart list" in lattreg("chart", "-n", 64, code=1).stderr
