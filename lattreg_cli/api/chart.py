@@ -2,18 +2,29 @@
 
 import os
 from collections.abc import Iterable
-from contextlib import nullcontext
 from dataclasses import dataclass, field
+from math import ceil
 from numbers import Integral
 from pathlib import Path
-from typing import Any
+from typing import Literal
 
 from lattreg_cli.api.arguments import PathLike, ProfileLike, as_paths, one_of, printer_profile, printer_profiles, public
 from lattreg_cli.arrays import Array
-from lattreg_cli.charts.choices import COUNTS, FEWEST_FOCUSED, GRAY, INSTRUMENTS, page_size
+from lattreg_cli.charts.chart import Chart
+from lattreg_cli.charts.choices import (
+    COUNTS,
+    FEWEST_FOCUSED,
+    GRAY,
+    INSTRUMENTS,
+    ChartKind,
+    InstrumentName,
+    PageSize,
+    page_size,
+)
+from lattreg_cli.charts.layout import Layout
 from lattreg_cli.charts.pages import plain_pages
 from lattreg_cli.charts.patch_set import Knowledge, profiling_chart
-from lattreg_cli.charts.printtarg import find_printtarg, strip_pages
+from lattreg_cli.charts.printtarg import find_printtarg, strip_page_capacity, strip_pages
 from lattreg_cli.charts.targets import verification_chart
 from lattreg_cli.charts.writing import ChartFiles, Destination
 from lattreg_cli.errors import ChoiceError, InputError
@@ -31,10 +42,12 @@ _SUFFIXES = (".csv", ".txt", ".ti1", ".ti2", ".tif", ".tiff")
 
 @dataclass(frozen=True)
 class MadeChart:
-    kind: str  # "profiling", "base", "refine" or "verify"
+    """What `make_chart` returns."""
+
+    kind: ChartKind
     patches: int
     paper: str  # the page size's name
-    instrument: str | None
+    instrument: InstrumentName | None
     profiles: tuple[str, ...]  # the names of those that it was made from
     rgb: Array = field(repr=False)  # (patches, 3) on 0-1, in the order of their IDs
     targets: Array | None = field(repr=False)  # of a verification chart: the Lab that each patch should print as
@@ -46,31 +59,43 @@ def make_chart(
     patches: int | None = None,
     output: PathLike | None = None,
     *,
+    pages: int | None = None,
     paper: str = "A4",
-    instrument: str | None = None,
+    instrument: InstrumentName | None = None,
     base: ProfileLike | Iterable[ProfileLike] | None = None,
     refine: ProfileLike | None = None,
-    focus: PathLike | None = None,
+    focus: Literal["gray"] | PathLike | None = None,
     verify: ProfileLike | bool | None = None,
     force: bool = False,
 ) -> MadeChart:
     """Choose a chart's patches and, if `output` is given, write its pages and lists.
 
     `output` is the files' name without a suffix, or a folder such as "charts/", in which they get the default name.
+    `pages` fills that many pages, in place of a number of `patches`.
     `base` is one or more profiles that are close to the printer. `refine` is a profile whose chart this one is to
     complement. `focus` is "gray" or the path of a picture. `verify` is a profile to test, or True for the only one in
     the current folder.
     """
-    kind, given = _kind({"base": base, "refine": refine, "verify": verify})
+    kind = _kind(base, refine, verify)
     aim = _focus(focus, kind)
-    count, size = _patch_count(patches, kind, bool(aim)), page_size(str(paper))
+    size = page_size(str(paper))
     instrument = None if instrument is None else one_of("instrument", instrument, INSTRUMENTS)
-    if kind in ("refine", "verify"):
-        profiles = [printer_profile(None if given is True else given)]
+    if pages is None:
+        count = _patch_count(patches, kind, bool(aim))
+    elif patches is None:
+        count = _patches_to_fill(pages, _page_capacity(size, instrument), kind, bool(aim))
     else:
-        profiles = printer_profiles(given)
+        raise ChoiceError("--patches and --pages both set the chart's size; give only one of them")
+
+    if verify:
+        profiles = [printer_profile(None if verify is True else verify)]
+    elif refine:
+        profiles = [printer_profile(refine)]
+    else:
+        profiles = printer_profiles(base)
     sources = files_of(*profiles)
-    sources += [aim] if isinstance(aim, Path) else []
+    if isinstance(aim, Path):
+        sources.append(aim)
 
     destination = None
     if output is not None:
@@ -85,28 +110,28 @@ def make_chart(
     else:
         chart = profiling_chart(count, _knowledge(kind, profiles), aim)
 
-    files = None
-    if destination:
-        label = destination.name.name
-        with (
-            strip_pages(chart, size, INSTRUMENTS[instrument], label)
-            if instrument
-            else nullcontext(plain_pages(chart, size, label))
-        ) as pages:
-            files = destination.write(chart, pages)
+    files = _write(chart, destination, size, instrument) if destination else None
     names = tuple(profile.name for profile in profiles)
     return MadeChart(kind, count, size.name, instrument, names, chart.codes / 255, chart.targets, files)
 
 
-def _kind(choices: dict[str, Any]) -> tuple[str, Any]:
-    """The kind of chart, and the argument that asked for it."""
-    chosen = [(kind, given) for kind, given in choices.items() if given not in (None, False, (), [])]
+def _write(chart: Chart, destination: Destination, size: PageSize, instrument: InstrumentName | None) -> ChartFiles:
+    label = destination.name.name
+    if instrument is None:
+        return destination.write(chart, plain_pages(chart, size, label))
+    with strip_pages(chart, size, INSTRUMENTS[instrument], label) as pages:
+        return destination.write(chart, pages)
+
+
+def _kind(base: object, refine: object, verify: object) -> ChartKind:
+    asked: dict[ChartKind, object] = {"base": base, "refine": refine, "verify": verify}
+    chosen = [kind for kind, given in asked.items() if given not in (None, False, (), [])]
     if len(chosen) > 1:
-        raise ChoiceError(f"--{chosen[0][0]} and --{chosen[1][0]} make different charts; give only one of them")
-    return chosen[0] if chosen else ("profiling", None)
+        raise ChoiceError(f"--{chosen[0]} and --{chosen[1]} make different charts; give only one of them")
+    return chosen[0] if chosen else "profiling"
 
 
-def _focus(focus: PathLike | None, kind: str) -> str | Path | None:
+def _focus(focus: PathLike | None, kind: ChartKind) -> str | Path | None:
     if focus is None:
         return None
     if kind == "verify":
@@ -118,20 +143,38 @@ def _focus(focus: PathLike | None, kind: str) -> str | Path | None:
     return path
 
 
-def _patch_count(patches: object, kind: str, is_focused: bool) -> int:
-    usual, fewest = COUNTS[kind]
+def _fewest_patches(kind: ChartKind, is_focused: bool) -> int:
+    return FEWEST_FOCUSED if is_focused and kind == "profiling" else COUNTS[kind].fewest
+
+
+def _patch_count(patches: object, kind: ChartKind, is_focused: bool) -> int:
     if patches is None:
-        return usual
-    hint = ""
+        return COUNTS[kind].usual
+    fewest = _fewest_patches(kind, is_focused)
+    if isinstance(patches, Integral) and fewest <= int(patches) <= MAX_PATCHES:
+        return int(patches)
+    message = f"the number of patches is {patches!r}, and must be from {fewest} to {MAX_PATCHES}"
     if kind == "profiling":
-        hint = f"; with --base or --refine, a chart can have as few as {COUNTS['base'].fewest}"
-        fewest = FEWEST_FOCUSED if is_focused else fewest
-    if not isinstance(patches, Integral) or not fewest <= int(patches) <= MAX_PATCHES:
-        raise ChoiceError(f"the number of patches is {patches!r}, and must be from {fewest} to {MAX_PATCHES}{hint}")
-    return int(patches)
+        message += f"; with --base or --refine, a chart can have as few as {COUNTS['base'].fewest}"
+    raise ChoiceError(message)
 
 
-def _knowledge(kind: str, profiles: list[Profile]) -> Knowledge:
+def _page_capacity(size: PageSize, instrument: InstrumentName | None) -> int:
+    return strip_page_capacity(size, INSTRUMENTS[instrument]) if instrument else Layout(size).capacity
+
+
+def _patches_to_fill(pages: object, capacity: int, kind: ChartKind, is_focused: bool) -> int:
+    fewest = _fewest_patches(kind, is_focused)
+    fewest_pages, most_pages = ceil(fewest / capacity), MAX_PATCHES // capacity
+    if isinstance(pages, Integral) and fewest_pages <= int(pages) <= most_pages:
+        return int(pages) * capacity
+    raise ChoiceError(
+        f"the number of pages is {pages!r}, and must be from {fewest_pages} to {most_pages}: a page of this size "
+        f"holds {capacity} patches, and this chart needs from {fewest} to {MAX_PATCHES}"
+    )
+
+
+def _knowledge(kind: ChartKind, profiles: list[Profile]) -> Knowledge:
     if kind != "refine":
         return Knowledge.of_bases(profiles) if profiles else Knowledge.none()
     (profile,) = profiles

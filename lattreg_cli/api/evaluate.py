@@ -5,12 +5,22 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from lattreg_cli.api.arguments import PathLike, ProfileLike, as_list, as_paths, printer_profile, public
+from lattreg_cli.api.arguments import (
+    Condition,
+    PathLike,
+    ProfileLike,
+    ReadingsLike,
+    as_list,
+    as_paths,
+    printer_profile,
+    public,
+)
 from lattreg_cli.api.readings import given_readings
 from lattreg_cli.errors import CheckFailed, InputError
 from lattreg_cli.findings import Finding
 from lattreg_cli.quality.assessment import Readings, assess_embedded, assess_on_test, assess_print
 from lattreg_cli.quality.differences import ErrorStats
+from lattreg_cli.quality.evaluation import Basis
 from lattreg_cli.quality.gates import Gates
 from lattreg_cli.quality.summary import Summary
 from lattreg_cli.quality.text import as_text
@@ -34,7 +44,7 @@ class Accuracy:
         return self.summary.evaluation.print.stats
 
     @property
-    def basis(self) -> str:
+    def basis(self) -> Basis:
         return self.summary.evaluation.basis
 
     @property
@@ -64,7 +74,7 @@ class Accuracy:
 @public
 def evaluate(
     profile: ProfileLike | None = None,
-    *readings: object,
+    *readings: ReadingsLike,
     target: PathLike | None = None,
     compare: ProfileLike | Iterable[ProfileLike] = (),
     max_mean: float | None = None,
@@ -73,7 +83,7 @@ def evaluate(
     report: PathLike | None = None,
     shop: str | None = None,
     force: bool = False,
-    condition: str | None = None,
+    condition: Condition | None = None,
     illuminant: PathLike | None = None,
     uv: float | None = None,
     rgb_scale: float | None = None,
@@ -83,8 +93,10 @@ def evaluate(
     `readings` are paths, or two (n, 3) arrays of RGB and Lab. Without any, a lattreg profile is cross-validated on the
     measurements inside it. If an error is over a limit, this raises CheckFailed, whose `result` holds the figures.
     """
-    gates, given = Gates(max_mean, max_p95, max_error), given_readings(readings, rgb_scale)
-    main, others = printer_profile(profile), [printer_profile(other) for other in as_list(compare)]
+    gates = Gates(max_mean, max_p95, max_error)
+    given = given_readings(readings, rgb_scale)
+    main = printer_profile(profile)
+    others = [printer_profile(other) for other in as_list(compare)]
     chart = None if target is None else as_paths([target])[0]
     if not readings and (chart or others):
         raise InputError(f"{'target' if chart else 'compare'} needs readings; give them after the profile")
@@ -97,19 +109,17 @@ def evaluate(
     if report is not None:  # the report's libraries are slow to import
         from lattreg_cli.quality.report.frame import report_output
 
-        named = [
-            *(each.name for each in (main, *others)),
-            *(given if isinstance(given, list) else []),
-            chart,
-            illuminant,
-        ]
-        output = report_output(as_paths([report])[0], as_paths(filter(None, named)), force)
+        files = given if isinstance(given, list) else []
+        inputs = [main.name, *(other.name for other in others), *files, chart, illuminant]
+        output = report_output(as_paths([report])[0], as_paths(filter(None, inputs)), force)
 
     test = Readings(given, condition, illuminant, rgb_scale, uv)
     if chart:
         assessment = assess_print(main, test, chart)
+    elif given:
+        assessment = assess_on_test(main, test, others)
     else:
-        assessment = assess_on_test(main, test, others) if given else assess_embedded(main)
+        assessment = assess_embedded(main)
     summary = Summary.of(assessment, gates, shop)
     if output:
         from lattreg_cli.quality.report.accuracy import write_report

@@ -4,9 +4,12 @@ It does not import numpy, so that the command line can read it and still start q
 """
 
 import re
-from typing import NamedTuple
+from typing import Final, Literal, NamedTuple
 
 from lattreg_cli.errors import ChoiceError
+
+ChartKind = Literal["profiling", "base", "refine", "verify"]
+InstrumentName = Literal["i1pro", "i1pro3plus", "colormunki"]
 
 
 class PageSize(NamedTuple):
@@ -38,19 +41,19 @@ PAGE_SIZES = (
     PageSize("13x19", 330.2, 482.6),
 )
 SHORTEST_SIDE, LONGEST_SIDE = 50, 1200
-INSTRUMENTS = {
+INSTRUMENTS: dict[InstrumentName, Instrument] = {
     "i1pro": Instrument("i1Pro", "i1", 19.5),
     "i1pro3plus": Instrument("i1Pro 3 Plus", "3p", 19.5),
     "colormunki": Instrument("ColorMunki", "CM", 0),
 }
-COUNTS = {
+COUNTS: dict[ChartKind, PatchCounts] = {
     "profiling": PatchCounts(500, 64),
     "base": PatchCounts(60, 20),
     "refine": PatchCounts(200, 20),
     "verify": PatchCounts(200, 20),
 }
 FEWEST_FOCUSED = 100  # patches in a focused chart that must also make a profile on its own
-GRAY = "gray"  # the focus for black-and-white work
+GRAY: Final = "gray"  # the focus for black-and-white work
 
 _MILLIMETRES_IN = {"": 1, "mm": 1, "cm": 10, "in": 25.4}
 _SIDES = re.compile(r"(\d+(?:\.\d+)?)x(\d+(?:\.\d+)?)(|mm|cm|in)")

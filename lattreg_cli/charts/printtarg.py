@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
+import numpy as np
 import tifffile
 from PIL import Image, ImageChops
 
@@ -34,21 +35,37 @@ def find_printtarg() -> str:
     return str(Path(program).absolute())
 
 
+def strip_page_capacity(size: PageSize, instrument: Instrument) -> int:
+    """How many patches printtarg puts on one page."""
+    with tempfile.TemporaryDirectory(prefix="lattreg-") as scratch:
+        one_patch = Chart(np.zeros((1, 3), dtype=np.int64), "")
+        printed = _run_printtarg(one_patch, size, instrument, Path(scratch), "-v")
+    if not (capacity := re.search(r"patches per page = (\d+)", printed)):
+        raise InputError("this printtarg does not say how many patches fit a page; give --patches in place of --pages")
+    return int(capacity[1])
+
+
+def _run_printtarg(chart: Chart, size: PageSize, instrument: Instrument, folder: Path, *options: str) -> str:
+    """Lay the chart out in `folder`, under the name "chart". Returns all that printtarg printed."""
+    width = size.width - max(0, LEGEND_WIDTH - instrument.clip_border)
+    page = [f"-i{instrument.code}", f"-p{width:g}x{size.height:g}", f"-m{LEAST_MARGIN}"]
+    (folder / "chart.ti1").write_text(as_ti1(chart), "ascii")
+    command = [find_printtarg(), *page, *options, "chart"]
+    run = subprocess.run(command, cwd=folder, capture_output=True, text=True, errors="replace")
+    if run.returncode:
+        reason = re.search(r"(?:Error -|Diagnostic:) *(.+)", run.stderr)
+        problem = f"printtarg cannot lay out the chart on {size.name} pages for the {instrument.title}"
+        said = reason[1].strip() if reason else f"exit code {run.returncode}"
+        raise InputError(f"{problem} ({said}); try a larger page, fewer patches or a newer ArgyllCMS")
+    return run.stdout + run.stderr
+
+
 @contextmanager
 def strip_pages(chart: Chart, size: PageSize, instrument: Instrument, name: str) -> Iterator[Pages]:
     """The pages can be drawn until the block ends."""
-    added = max(0, LEGEND_WIDTH - instrument.clip_border)
-    options = [f"-i{instrument.code}", f"-p{size.width - added:g}x{size.height:g}", f"-m{LEAST_MARGIN}"]
     with tempfile.TemporaryDirectory(prefix="lattreg-") as scratch:
         folder = Path(scratch)
-        (folder / "chart.ti1").write_text(as_ti1(chart), "ascii")
-        command = [find_printtarg(), *options, f"-t{DPI}", f"-R{_SEED}", "chart"]
-        run = subprocess.run(command, cwd=folder, capture_output=True, text=True, errors="replace")
-        if run.returncode:
-            reason = re.search(r"(?:Error -|Diagnostic:) *(.+)", run.stderr)
-            problem = f"printtarg cannot lay out {len(chart)} patches on {size.name} pages for the {instrument.title}"
-            said = reason[1].strip() if reason else f"exit code {run.returncode}"
-            raise InputError(f"{problem} ({said}); try a larger page, fewer patches or a newer ArgyllCMS")
+        _run_printtarg(chart, size, instrument, folder, f"-t{DPI}", f"-R{_SEED}")
         ti2 = (folder / "chart.ti2").read_text("latin-1")
         paths = sorted(folder.glob("chart*.tif"), key=lambda path: (len(path.name), path.name))
 

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import chain
 from urllib.parse import quote
 
 from lattreg_cli.errors import InputError
@@ -16,7 +18,32 @@ _FIRST_WORD = re.compile(r'[\s"]*(\w*)"?[\s,;]*')
 _NOT_A_PRINTER = {"DISPLAY": "a display", "INPUT": "a scanner or camera", "EMISINPUT": "a camera"}
 _EXPORT_AGAIN = "export or copy the file again"
 
-Lines = Iterator[tuple[int, str]]
+Line = tuple[int, str]  # its number, and its text
+Keywords = dict[str, list[Statement]]  # the lines that begin with each keyword
+
+
+@dataclass(frozen=True)
+class _Format:
+    """A field list: the lines from BEGIN_DATA_FORMAT to END_DATA_FORMAT."""
+
+    fields: list[str]
+    delimiter: str | None  # None for white space; a file that was saved from a spreadsheet has commas or semicolons
+    line: int
+
+
+@dataclass(frozen=True)
+class _Section:
+    """One table's lines, before they are split into cells."""
+
+    keywords: Keywords  # those that stand between the table before it and its own data
+    format: _Format
+    data: list[Line]
+    line: int  # of BEGIN_DATA
+
+    @property
+    def lists_patches(self) -> bool:
+        """After its patches, an Argyll file may hold calibration curves or a chart's spacer colours."""
+        return not any(name == "INDEX" or name.endswith("_I") for name in self.format.fields)
 
 
 def is_cgats(text: str) -> bool:
@@ -25,55 +52,80 @@ def is_cgats(text: str) -> bool:
 
 def read_cgats(text: str, file: str) -> list[Table]:
     """The file's tables of patches. A keyword holds for later tables too, until it is given again."""
-    numbered = split_lines(text, file)
-    lines = iter(numbered)
-    dialect = _first_word(numbered[0][1])[0]
-    keywords: dict[str, list[Statement]] = {}
-    fresh: dict[str, list[Statement]] = {}
+    lines = split_lines(text, file)
+    dialect = _first_word(lines[0][1])[0]
+    sections, closing_keywords = _split_sections(lines, file)
+
     tables: list[Table] = []
-    fields: list[str] = []
-    delimiter, header_line, seen = None, 0, 0
-    for number, line in lines:
+    keywords: Keywords = {}
+    for section in sections:
+        if section.lists_patches or not tables:
+            keywords |= section.keywords
+            tables.append(_as_table(section, keywords, dialect, file))
+    tables[-1].statements.extend(_closing_statements(lines, closing_keywords, tables[-1]))
+    return tables
+
+
+def _split_sections(lines: list[Line], file: str) -> tuple[list[_Section], Keywords]:
+    """The file's sections, and the keywords that follow the last one."""
+    sections: list[_Section] = []
+    keywords: Keywords = {}
+    keyword_count = 0
+    data_format = None
+    remaining = iter(lines)
+    for number, line in remaining:
         word, rest = _first_word(line)
         if word == "BEGIN_DATA_FORMAT":
-            header = _until("END_DATA_FORMAT", [(number, rest)], lines, file)
-            delimiter = next((mark for mark in ";," if any(mark in text.strip(mark) for _, text in header)), None)
-            fields = [name for _, text in header for name in _cells(text, delimiter) if name]
-            header_line = header[0][0] if header else number
-            check_size(0, len(fields), file)
+            header = _until("END_DATA_FORMAT", chain([(number, rest)], remaining), file, number)
+            data_format = _read_format(header, number, file)
         elif word == "BEGIN_DATA":
-            if not fields:
+            if not (data_format and data_format.fields):
                 problem = "is not CGATS: its data has no field list (BEGIN_DATA_FORMAT) to say what the columns are"
                 raise InputError(f"{problem}; export the readings as CGATS, CxF or CSV with a header", file, number)
-            body = _until("END_DATA", [], lines, file, number)
-            # After its patches, an Argyll file may hold calibration curves or a chart's spacer colours.
-            if not (tables and any(name == "INDEX" or name.endswith("_I") for name in fields)):
-                keywords |= fresh
-                _check_device(keywords, file)
-                rows, row_lines = _rows(body, len(fields), delimiter, file)
-                _check_count(len(rows), fresh, file, row_lines[-1] if rows else number)
-                statements = [statement for group in keywords.values() for statement in group]
-                scale = 100 if dialect.startswith("CTI") else _number(keywords, "RGB_SCALE")
-                names, is_chart = _exact_bands(fields, keywords), dialect in ("CTI1", "CTI2")
-                tables.append(Table(file, names, header_line, rows, row_lines, statements, scale, is_chart))
-            fresh = {}
+            sections.append(_Section(keywords, data_format, _until("END_DATA", remaining, file, number), number))
+            keywords = {}
         elif word != "KEYWORD":
-            fresh.setdefault(word, []).append(Statement(line, number))
-            seen += 1
-        if len(tables) > MAX_TABLES or seen > MAX_KEYWORDS:
+            keywords.setdefault(word, []).append(Statement(line, number))
+            keyword_count += 1
+        if len(sections) > MAX_TABLES or keyword_count > MAX_KEYWORDS:
             limit = f"has over {MAX_TABLES} tables or {MAX_KEYWORDS:,} lines outside them, which is the limit"
             raise InputError(f"{limit}; check that it is the right file", file, number)
-    if not tables or "NUMBER_OF_SETS" in fresh:
-        raise InputError(f"ends before BEGIN_DATA, so it is cut short; {_EXPORT_AGAIN}", file, numbered[-1][0])
-    # What follows the last table, or is a comment inside one, can only be about the readings above it.
-    said = {statement.line for table in tables for statement in table.statements}
-    comments = [Statement(line, number) for number, line in numbered if line.lstrip().startswith("#")]
-    closing = [statement for group in fresh.values() for statement in group]
-    last = tables[-1]
-    last.statements.extend(
-        s for s in dict.fromkeys(comments + closing) if s.line not in said and (s.line or 0) > (last.header_line or 0)
+    if not sections or "NUMBER_OF_SETS" in keywords:
+        raise InputError(f"ends before BEGIN_DATA, so it is cut short; {_EXPORT_AGAIN}", file, lines[-1][0])
+    return sections, keywords
+
+
+def _read_format(header: list[Line], start: int, file: str) -> _Format:
+    texts = [text for _, text in header]
+    delimiter = next((mark for mark in ";," if any(mark in text.strip(mark) for text in texts)), None)
+    fields = [name for text in texts for name in _cells(text, delimiter) if name]
+    check_size(0, len(fields), file)
+    return _Format(fields, delimiter, header[0][0] if header else start)
+
+
+def _as_table(section: _Section, keywords: Keywords, dialect: str, file: str) -> Table:
+    """`keywords` are the section's own, and those that still hold from earlier ones."""
+    _check_device(keywords, file)
+    rows, row_lines = _rows(section.data, len(section.format.fields), section.format.delimiter, file)
+    _check_count(len(rows), section.keywords, file, row_lines[-1] if rows else section.line)
+    return Table(
+        file,
+        _exact_bands(section.format.fields, keywords),
+        section.format.line,
+        rows,
+        row_lines,
+        statements=list(chain.from_iterable(keywords.values())),
+        rgb_scale=100 if dialect.startswith("CTI") else _number(keywords, "RGB_SCALE"),
+        estimated=dialect in ("CTI1", "CTI2"),
     )
-    return tables
+
+
+def _closing_statements(lines: list[Line], closing_keywords: Keywords, last: Table) -> list[Statement]:
+    """The comments inside the last table and all that follows it, which can only be about that table's readings."""
+    comments = [Statement(line, number) for number, line in lines if line.lstrip().startswith("#")]
+    candidates = dict.fromkeys(chain(comments, *closing_keywords.values()))
+    known = set(last.statements)
+    return [each for each in candidates if each not in known and (each.line or 0) > (last.header_line or 0)]
 
 
 def _first_word(line: str) -> tuple[str, str]:
@@ -82,20 +134,20 @@ def _first_word(line: str) -> tuple[str, str]:
     return match[1].upper(), line[match.end() :]
 
 
-def _until(end: str, block: list[tuple[int, str]], lines: Lines, file: str, number: int = 0) -> list[tuple[int, str]]:
-    """`block`, and the lines that follow it as far as the word `end`, without comments."""
+def _until(end: str, lines: Iterator[Line], file: str, start: int) -> list[Line]:
+    """The lines as far as the word `end`, without comments. `start` is the number of the line that opens the block."""
     marker = re.compile(rf'"?\b{end}\b', re.IGNORECASE)
     kept = []
-    for source in (block, lines):
-        for number, line in source:
-            if line.lstrip().startswith("#"):
-                continue
-            found = marker.search(line) if "_" in line else None
-            text = line[: found.start()] if found else line
-            if text.strip():
-                kept.append((number, text))
-            if found:
-                return kept
+    number = start
+    for number, line in lines:
+        if line.lstrip().startswith("#"):
+            continue
+        found = marker.search(line) if "_" in line else None
+        text = line[: found.start()] if found else line
+        if text.strip():
+            kept.append((number, text))
+        if found:
+            return kept
     raise InputError(f"ends without {end}, so it is cut short; {_EXPORT_AGAIN}", file, number)
 
 
@@ -107,9 +159,7 @@ def _cells(line: str, delimiter: str | None) -> list[str]:
     return [token.strip('"').strip() for token in _TOKEN.findall(line) if not token.startswith("#")]
 
 
-def _rows(
-    body: list[tuple[int, str]], width: int, delimiter: str | None, file: str
-) -> tuple[list[list[str]], list[int]]:
+def _rows(body: list[Line], width: int, delimiter: str | None, file: str) -> tuple[list[list[str]], list[int]]:
     check_size(min(len(body), MAX_ROWS), width, file)
     split = []
     for _, line in body:
@@ -135,22 +185,22 @@ def _rows(
     return split, lines
 
 
-def _value(keywords: Mapping[str, list[Statement]], name: str) -> str:
+def _value(keywords: Keywords, name: str) -> str:
     return _first_word(keywords[name][-1].text)[1].partition("#")[0].strip('",; \t') if name in keywords else ""
 
 
-def _number(keywords: Mapping[str, list[Statement]], name: str) -> float | None:
+def _number(keywords: Keywords, name: str) -> float | None:
     value = to_number(_value(keywords, name))
     return value if 0 < value < 1e9 else None
 
 
-def _check_device(keywords: Mapping[str, list[Statement]], file: str) -> None:
+def _check_device(keywords: Keywords, file: str) -> None:
     if device := _NOT_A_PRINTER.get(_value(keywords, "DEVICE_CLASS").upper()):
         problem = f"holds measurements of {device}, not of a printer; give the readings of a printed RGB chart"
         raise InputError(problem, file, keywords["DEVICE_CLASS"][-1].line)
 
 
-def _check_count(rows: int, keywords: Mapping[str, list[Statement]], file: str, line: int) -> None:
+def _check_count(rows: int, keywords: Keywords, file: str, line: int) -> None:
     promised = _number(keywords, "NUMBER_OF_SETS")
     if promised and rows < promised:
         raise InputError(
@@ -161,7 +211,7 @@ def _check_count(rows: int, keywords: Mapping[str, list[Statement]], file: str, 
         )
 
 
-def _exact_bands(fields: list[str], keywords: Mapping[str, list[Statement]]) -> list[str]:
+def _exact_bands(fields: list[str], keywords: Keywords) -> list[str]:
     """Argyll rounds the wavelengths in its field names (SPEC_383 for 383.33 nm); its keywords have them exactly."""
     bands = [name for name in fields if re.fullmatch(r"SPEC_\d{3}", name)]
     start, end = _number(keywords, "SPECTRAL_START_NM"), _number(keywords, "SPECTRAL_END_NM")

@@ -204,6 +204,9 @@ def test_under_the_default_name_another_profiles_chart_is_kept(lattreg, sample_p
         (["-p", "x.icc"], 2, "add --verify"),
         (["--paper", "B9"], 2, "not a page size"),
         (["--paper", "8x10"], 2, "8x10in"),
+        (["--pages", 1, "-n", 100], 2, "only one of them"),
+        (["--pages", 0], 2, "number of pages is 0"),
+        (["--pages", 1, "--paper", "60x60"], 2, "holds 8 patches"),
         (["--verify"], 1, "no RGB printer profile"),
         (["-o", "nowhere/c"], 1, "no folder"),
         (["-o", "-"], 1, "standard output"),
@@ -212,6 +215,16 @@ def test_under_the_default_name_another_profiles_chart_is_kept(lattreg, sample_p
 def test_refusals(lattreg, arguments, code, words):
     assert words in lattreg("chart", *arguments, code=code).stderr
     assert not contents()
+
+
+@pytest.mark.parametrize("instrument", [None, "colormunki"])
+def test_pages_are_filled_and_one_more_patch_takes_another(lattreg, program, sample_profile, instrument):
+    if instrument:
+        program("printtarg")
+    options = {"paper": "5x7", "instrument": instrument, "verify": sample_profile}
+    filled = lattreg_cli.make_chart(output="a", pages=2, **options)
+    assert len(filled.files.pages) == 2
+    assert len(lattreg_cli.make_chart(filled.patches + 1, "b", **options).files.pages) == 3
 
 
 def test_the_function_writes_only_when_asked_and_raises_input_errors(lattreg):
