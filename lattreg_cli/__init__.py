@@ -10,8 +10,8 @@ from lattreg_cli.errors import CheckFailed, InputError
 
 if TYPE_CHECKING:
     from lattreg_cli.api.apply import Batch, Job, convert_image, convert_images
-    from lattreg_cli.api.chart import make_chart
-    from lattreg_cli.api.evaluate import evaluate
+    from lattreg_cli.api.chart import MadeChart, make_chart
+    from lattreg_cli.api.evaluate import Accuracy, evaluate
     from lattreg_cli.api.export import Exported, export
     from lattreg_cli.api.inspect import inspect
     from lattreg_cli.api.lookup import lookup
@@ -22,11 +22,13 @@ _MODULES = {
     "make_profile": "profile",
     "MadeProfile": "profile",
     "evaluate": "evaluate",
+    "Accuracy": "evaluate",
     "convert_image": "apply",
     "convert_images": "apply",
     "Batch": "apply",
     "Job": "apply",
     "make_chart": "chart",
+    "MadeChart": "chart",
     "export": "export",
     "Exported": "export",
     "restore_image": "restore",
