@@ -36,6 +36,7 @@ def _page_size_name(text: str) -> str:
     help=f"How many patches.  [default: {COUNTS['profiling'].usual}; {COUNTS['base'].usual} with --base; "
     f"{COUNTS['refine'].usual} with --refine; {COUNTS['verify'].usual} with --verify]",
 )
+@click.option("--pages", type=int, metavar="N", help="Fill this many pages, in place of a number of patches.")
 @click.option("-o", "--output", metavar="NAME", help="What to call the files.  [default: chart, refine or verify]")
 @click.option(
     "--paper",
@@ -70,7 +71,7 @@ def command(output: str | None, verify: bool, profile_path: Path | None, as_json
     Writes TIFF pages with NAME.csv to fill in, NAME.txt for i1Profiler and NAME.ti1 for ArgyllCMS.
 
     \b
-      lattreg chart --patches 500 --instrument i1pro -o glossy
+      lattreg chart --pages 1 --instrument i1pro -o glossy
       lattreg chart --base makers.icc -n 60 -o matte
       lattreg chart --refine glossy.icc --focus gray -n 40
       lattreg chart --verify -p glossy.icc -o check
@@ -117,4 +118,5 @@ def _next_steps(chart: "MadeChart", files: "ChartFiles", bases: Sequence[Path]) 
         last = ["profile", str(first), readings, "-o", str(first.with_stem(f"{first.stem}-refined"))]
     else:
         last = ["profile", readings, *(word for base in bases for word in ("--base", str(base)))]
-    return [*[["chartread", name]] * bool(files.ti2), ["lattreg", *last]]
+    steps = [["chartread", name]] if files.ti2 else []
+    return [*steps, ["lattreg", *last]]
