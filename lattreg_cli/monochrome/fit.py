@@ -1,0 +1,104 @@
+"""One-dimensional lattice regression of Lab on the gray level, with the smoothing chosen from the readings.
+
+The node values b minimise |y - W b|² + α |D b|², where W interpolates the lattice and D takes second differences. Each
+of L*, a* and b* gets the α of greatest restricted likelihood (Wahba's generalised maximum likelihood), which is
+steadier on a few readings than cross-validation is.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import linalg
+
+from lattreg_cli.arrays import Array
+from lattreg_cli.monochrome.curve import LEVELS
+from lattreg_cli.regression.lattice import Lattice
+
+_LATTICE = Lattice((LEVELS,))
+_BENDS = np.diff(np.eye(len(LEVELS)), 2, axis=0)
+_ALPHAS = np.logspace(0, 9, 73)  # from passing through every reading to a straight line
+_LEAST_NOISE = 0.03  # in Lab units; no instrument repeats more closely
+_FREE_TERMS = 2  # a straight line has no second differences
+_LEAST_RISE = 0.02  # L* from one 8-bit level to the next, so that each lightness has one level
+
+
+@dataclass(frozen=True)
+class SmoothFit:
+    """A fit whose L* may still reverse."""
+
+    levels: Array  # (n,) of the readings
+    readings: Array  # (n, 3) Lab
+    nodes: Array  # (256, 3) Lab
+    alphas: Array  # (3,)
+    noise: Array  # (3,): the standard deviation of one reading
+    node_variance: Array  # (256, 3): of the fitted value, as a multiple of the noise's variance
+    leverage: Array  # (n, 3): how far the fit at a reading follows that reading, from 0 to 1
+
+    def at(self, levels: Array) -> Array:
+        return _LATTICE.interpolate(self.nodes, levels[:, None])
+
+    def variance_at(self, levels: Array) -> Array:
+        return _LATTICE.interpolate(self.node_variance, levels[:, None])
+
+    def without_each_reading(self) -> Array:
+        """(n, 3): what the fit would give for each reading if that reading were left out."""
+        return self.readings - (self.readings - self.at(self.levels)) / (1 - self.leverage)
+
+    def without_each_step(self) -> Array:
+        """The same, with all the readings of a step left out together.
+
+        The two ends keep their fitted values, since every wedge has them and so no profile extrapolates.
+        """
+        _, step, repeats = np.unique(self.levels, return_inverse=True, return_counts=True)
+        means = np.column_stack([np.bincount(step, channel) / repeats for channel in self.readings.T])[step]
+        leverage = self.leverage * repeats[step, None]
+        leverage[(step == 0) | (step == step.max())] = 0
+        return means - (means - self.at(self.levels)) / (1 - leverage)
+
+
+def fit_smooth(levels: Array, readings: Array) -> SmoothFit:
+    weights = _LATTICE.weights(levels[:, None])
+    gram = (weights.T @ weights).toarray()
+    # In this basis both terms are diagonal, the readings' with `seen` and the penalty's with 1 - `seen`.
+    seen, basis = linalg.eigh(gram, gram + _BENDS.T @ _BENDS)
+    seen = seen.clip(0, 1)
+    offset = readings.mean(axis=0)
+    projected = basis.T @ (weights.T @ (readings - offset))
+
+    diagonals = seen + _ALPHAS[:, None] * (1 - seen)
+    misfits = ((readings - offset) ** 2).sum(axis=0) - (1 / diagonals) @ projected**2
+    freedom = len(levels) - _FREE_TERMS
+    variances = np.maximum(misfits / freedom, _LEAST_NOISE**2)
+    complexity = np.log(diagonals).sum(axis=1) - (len(LEVELS) - _FREE_TERMS) * np.log(_ALPHAS)
+    deviances = freedom * np.log(variances) + misfits / variances + complexity[:, None]
+    best = deviances.argmin(axis=0)
+
+    shrinkage = 1 / diagonals[best].T
+    return SmoothFit(
+        levels,
+        readings,
+        nodes=offset + basis @ (shrinkage * projected),
+        alphas=_ALPHAS[best],
+        noise=np.sqrt(variances[best, range(3)]),
+        node_variance=basis**2 @ shrinkage,
+        leverage=(weights @ basis) ** 2 @ shrinkage,
+    )
+
+
+def rising_lightness(fit: SmoothFit, darkest: float) -> Array:
+    """The L* of each node, fitted again so that it rises all the way from the level `darkest`, and is flat below."""
+    used = LEVELS >= darkest
+    if darkest == 0 and np.diff(fit.nodes[:, 0]).min() >= _LEAST_RISE:
+        return fit.nodes[:, 0]
+    from scipy.optimize import nnls  # slow to import, and most wedges rise by themselves
+
+    # The unknowns are the first node's L* and each further node's rise beyond the least, none of which is negative.
+    count = used.sum()
+    running_sum = np.tril(np.ones((count, count)))
+    least = _LEAST_RISE * np.arange(count)
+    weights = Lattice((LEVELS[used],)).weights(fit.levels[:, None])
+    bends = np.diff(np.eye(count), 2, axis=0)
+    root = linalg.cholesky((weights.T @ weights).toarray() + fit.alphas[0] * bends.T @ bends)
+    wanted = linalg.solve_triangular(root, weights.T @ fit.readings[:, 0], trans="T")
+    rises = nnls(root @ running_sum, wanted - root @ least, maxiter=30 * count)[0]
+    return np.interp(LEVELS, LEVELS[used], running_sum @ rises + least)
