@@ -47,6 +47,13 @@ _HEADINGS = {
     "reflectance": "spectral(?:dec|pct)",
 }
 _HEADING = re.compile("|".join(f"({pattern})" for pattern in _HEADINGS.values()))
+# Columns that mean something only in the table of a gray wedge. These patterns see only a heading's letters.
+_WEDGE_HEADINGS = {
+    "gray": "(?:gr[ae]y(?:scale)?|grau|gris|(?:cmyk)?k|black|ink|input)(?:k|w|level|value|percent)?|percent|level",
+    "step": "(?:gr[ae]y)?steps?(?:no|nr|number)?|stufe",
+    "lightness": "lab",
+    "density": "(?:visual|vis|optical)?(?:d|dens|density|dichte)(?:v|vis|visual|k)?|od",
+}
 _BAND = re.compile(r"(?:spectral|spectrum|spec|reflectance|refl|r|wl)?(?:nm)?([3-8]\d\d(?:[.,]\d+)?)(?:nm)?")
 _REMARK = re.compile(
     r"[(\[][^()\[\]]*[)\]]|(?<![a-z0-9])(?:d\d\d(?:[/_ ]{1,3}(?:2|10)°?)?|0-(?:1|100|255|65535)|m[0-3])(?![a-z0-9°])|%"
@@ -70,6 +77,18 @@ def role_of(heading: str) -> str | float | None:
     if role == _EITHER_B and (said := re.search("rgb|blue|lab", remark)):
         return "b*" if said[0] == "lab" else "B"
     return role
+
+
+@lru_cache(maxsize=4096)
+def wedge_role(heading: str) -> str | None:
+    """A key of _WEDGE_HEADINGS, or None."""
+    if role_of(heading) == "L*":
+        return "lightness"
+    text = unicodedata.normalize("NFKC", heading[:80]).lower()
+    letters = "".join(filter(str.isalpha, _REMARK.sub("", text)))
+    if "%" in text and letters in ("", "patch", "step"):
+        return "gray"
+    return next((role for role, pattern in _WEDGE_HEADINGS.items() if re.fullmatch(pattern, letters)), None)
 
 
 def count_value_columns(headings: Sequence[str]) -> int:

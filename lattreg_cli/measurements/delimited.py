@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from lattreg_cli.errors import InputError
-from lattreg_cli.measurements.columns import count_value_columns, role_of
+from lattreg_cli.measurements.columns import count_value_columns, role_of, wedge_role
 from lattreg_cli.measurements.table import MAX_COLUMNS, Statement, Table, check_size, quoted, split_lines, to_number
 
 MAX_TITLE_LINES = 200
@@ -21,6 +21,8 @@ def read_delimited(text: str, file: str) -> Table:
     check_size(len(lines) - start, len(fields), file)
     statements = title_statements(lines[:start], delimiter)
     values = [column for column, heading in enumerate(fields) if count_value_columns([heading]) or _is_band(heading)]
+    if len(values) < 3:
+        values = [column for column, heading in enumerate(fields) if column in values or wedge_role(heading)]
     rows: list[list[str]] = []
     numbers = []
     for number, cells in records(lines[start + 1 :], delimiter, file):
@@ -113,8 +115,8 @@ def _find_header(lines: list[tuple[int, str]], file: str) -> tuple[int, str, lis
         delimiter = max(counts, key=lambda key: counts[key])
         if counts[delimiter] > most or (best and counts[delimiter] == most):  # a title may name the columns too
             best, most = (index, delimiter, splits[delimiter]), counts[delimiter]
-    if best:
-        return best
+    if found := best or _find_wedge_header(lines):
+        return found
     if not lines:
         raise InputError("is empty; export the measurements again", file)
     raise InputError(
@@ -123,6 +125,21 @@ def _find_header(lines: list[tuple[int, str]], file: str) -> tuple[int, str, lis
         file,
         lines[0][0],
     )
+
+
+def _find_wedge_header(lines: list[tuple[int, str]]) -> tuple[int, str, list[str]] | None:
+    """A gray wedge may have just one column of readings, L* or density. Its header is the last before their numbers."""
+    found, column = None, 0
+    for index, (_, line) in enumerate(lines[:MAX_TITLE_LINES]):
+        if found and not math.isnan(to_number("".join(split_cells(line, found[1])[column : column + 1]))):
+            return found
+        for delimiter in _DELIMITERS:
+            headings = split_cells(line.removeprefix("# "), delimiter)[:MAX_COLUMNS]
+            readings = [at for at, heading in enumerate(headings) if wedge_role(heading) in ("lightness", "density")]
+            if readings:
+                found, column = (index, delimiter, headings), readings[0]
+                break
+    return None
 
 
 def _is_remark(cells: list[str], values: list[str], below_header: bool) -> bool:

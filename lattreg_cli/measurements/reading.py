@@ -15,6 +15,7 @@ from lattreg_cli.icc.container import Profile
 from lattreg_cli.measurements.columns import LAB, RGB, TARGET
 from lattreg_cli.measurements.conditions import CONDITIONS, choose_condition, common_spectra, with_other_conditions
 from lattreg_cli.measurements.formats import embedded_tables, read_tables
+from lattreg_cli.measurements.gray_steps import with_wedges_rewritten
 from lattreg_cli.measurements.joining import Join, fits, join
 from lattreg_cli.measurements.lamps import choose_lamp
 from lattreg_cli.measurements.light import Light
@@ -113,7 +114,7 @@ def _to_patches(
     uv: float | None = None,
     rgb_scale: float | None = None,
 ) -> Patches:
-    by_file = [_sheets(tables, source) for source, tables in enumerate(files)]
+    by_file = [_sheets(tables, source) for source, tables in enumerate(with_wedges_rewritten(files))]
     sheets = [sheet for group in by_file for sheet in group]
     lit = [sheet for sheet in sheets if sheet.has_readings and (sheet.light != Light() or sheet.table.spectra_tag)]
     light = choose_light(

@@ -70,7 +70,7 @@ class Sheet:
         columns, table = self.columns, self.table
         inks = columns.has(("cyan", "magenta", "Y")) or any(name.upper().startswith("CMY") for name in table.fields)
         if self._filled(("cyan", "magenta", "black")) or (not self.has_rgb and (inks or columns.has(["other ink"]))):
-            kind = "gray or multi-ink" if not inks else "CMYK" if columns.has(["black"]) else "CMY"
+            kind = "multi-ink" if not inks else "CMYK" if columns.has(["black"]) else "CMY"
             problem = f"holds {kind} data, and lattreg profiles RGB printers only"
             raise InputError(f"{problem}; print an RGB chart (`lattreg chart`) through the driver", self.file)
         if not self.has_readings and self._filled(["other scale"]):
@@ -126,7 +126,7 @@ class Sheet:
         if scale is None or values.max() == table.rgb_scale:  # the option is for files that leave room for doubt
             scale = choose_rgb_scale(values, lab, table.rgb_scale, self.file)
         table.check_range(values.round(3 if scale > 1 else 5), columns, 0, scale)
-        return (values / scale).clip(0, 1), f"RGB on 0-{scale:g}"
+        return (values / scale).clip(0, 1), table.rgb_note or f"RGB on 0-{scale:g}"
 
     @cached_property
     def lab(self) -> tuple[Array, str]:
@@ -148,7 +148,7 @@ class Sheet:
         columns = self.columns.only(LAB if is_lab else XYZ)
         check_cielab_d50(all_statements(self.table, columns), is_lab, self.file)
         if is_lab:
-            return self.lab_in(columns), "Lab and spectra" if self.spectra else "Lab"
+            return self.lab_in(columns), self.table.lab_note or ("Lab and spectra" if self.spectra else "Lab")
         xyz, scale = self._fractions(columns, *XYZ_LIMITS)
         return xyz_to_lab(xyz), f"XYZ on 0-{scale}"
 

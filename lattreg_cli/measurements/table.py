@@ -38,6 +38,9 @@ class Table:
     rgb_scale: float | None = None  # where the format fixes it
     estimated: bool = False  # its colours are a chart maker's guesses, not readings
     spectra_tag: bytes = field(default=b"", repr=False)  # of the profile that the table is embedded in
+    # What the RGB and Lab columns were worked out from, if the file did not have them.
+    rgb_note: str = ""
+    lab_note: str = ""
 
     def take(self, indices: Sequence[int]) -> "Table":
         return replace(self, rows=[self.rows[i] for i in indices], lines=[self.lines[i] for i in indices])
