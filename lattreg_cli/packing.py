@@ -10,21 +10,24 @@ from lattreg_cli.arrays import Array
 from lattreg_cli.files import MEGABYTE
 
 BINARY_TYPE = b"data\0\0\0\0\0\0\0\1"  # what opens a tag of binary data (ICC.1 10.7)
-_MOST_UNPACKED = 50 * MEGABYTE
+_MAX_UNPACKED = 50 * MEGABYTE
 
 
 def pack(arrays: Mapping[str, Array]) -> bytes:
     """Deflated: a line of JSON that gives each array's shape, and then all their values as little-endian float32."""
     shapes = json.dumps({name: np.shape(array) for name, array in arrays.items()}).encode()
-    return zlib.compress(b"".join([shapes, b"\n", *(np.asarray(array, "<f4").tobytes() for array in arrays.values())]))
+    values = b"".join(np.asarray(array, "<f4").tobytes() for array in arrays.values())
+    return zlib.compress(shapes + b"\n" + values)
 
 
 def unpack(data: bytes) -> dict[str, Array]:
     """Raises ValueError for bytes that `pack` did not write."""
     try:
-        line, _, body = zlib.decompressobj().decompress(data, _MOST_UNPACKED).partition(b"\n")
-        shapes, values = json.loads(line), np.frombuffer(body, "<f4").astype(float)
-        parts = np.split(values, np.cumsum([int(np.prod(shape)) for shape in shapes.values()])[:-1])
+        line, _, body = zlib.decompressobj().decompress(data, _MAX_UNPACKED).partition(b"\n")
+        shapes = json.loads(line)
+        values = np.frombuffer(body, "<f4").astype(float)
+        sizes = [int(np.prod(shape)) for shape in shapes.values()]
+        parts = np.split(values, np.cumsum(sizes)[:-1])
         if not np.isfinite(values).all():
             raise ValueError("not all values are numbers")
         return {name: part.reshape(shape) for (name, shape), part in zip(shapes.items(), parts, strict=True)}

@@ -28,10 +28,14 @@ def main() -> None:
             seconds.append(time.perf_counter() - start)
             errors.append(problem.errors(fit.predict(problem.wanted)).mean())
     header = ["printer", *(f"{bias}, {select}" for bias, select in product(BIASES, CRITERIA))]
-    for title, figures in (("Mean ΔE76 of the test colours", errors), ("Seconds", seconds)):
+    for title, figures in (("mean ΔE76 of the test colours", errors), ("seconds", seconds)):
         table = np.reshape(figures, (len(names), -1))
         rows = [[name, *row] for name, row in zip(names, table, strict=True)]
-        print_table(title, header, [*rows, ["geometric mean", *stats.gmean(table)]])
+        print_table(
+            f"The published method, by bias and criterion: {title}",
+            header,
+            [*rows, ["geometric mean", *stats.gmean(table)]],
+        )
 
 
 if __name__ == "__main__":

@@ -36,7 +36,7 @@ def main() -> None:
         predictions = {GPR_DIRECT: process.predict(sites[~train])} | lattice_predictions(dual, process, sites[~train])
         sizes.append({name: (predictions[name] - rain[~train]).ravel() ** 2 for name in METHODS})
         rows.append([side, *ranked(sizes[-1], lambda squares: np.sqrt(squares.mean()))])
-    title = f"RMSE at {np.sum(~train)} sites (in brackets, how many methods are significantly better)"
+    title = f"Rainfall: RMSE at {np.sum(~train)} sites (in brackets, how many methods are significantly better)"
     print_table(title, ["nodes", *METHODS], rows)
 
     def simple_biases_win(each: dict[str, np.ndarray]) -> bool:
@@ -56,7 +56,7 @@ def main() -> None:
             sum(not any(beats(each[GPR_DIRECT], each[name]) for name in METHODS[2:]) for each in sizes[2:]),
         ),
     ]
-    print_table("Lattice sizes at which each claim holds", ["claim", "published", "here"], claims)
+    print_table("Rainfall: lattice sizes at which each claim holds", ["claim", "published", "here"], claims)
 
 
 if __name__ == "__main__":

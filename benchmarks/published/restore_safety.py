@@ -51,7 +51,7 @@ def main() -> None:
             rows.append([side, f"sharp, told {blur}", *outcome([(part, part) for part in parts], blur)])
             rows.append([side, f"{blur}, σ {BLUR_NOISE}", *outcome(pairs, blur)])
     header = ["side", "picture", "cases", "made worse", "largest rise in RMS error", "mean gain, dB"]
-    print_table(f"{len(scenes)} photographs, in gray", header, rows)
+    print_table("restore: harm and gain on photographs, in gray", header, rows)
 
 
 if __name__ == "__main__":

@@ -45,7 +45,7 @@ def main() -> None:
                 raise SystemExit("lattreg restore failed")
             megabytes = usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
             rows.append([blur or "noise", time.perf_counter() - start, round(megabytes)])
-    print_table(f"{given.megapixels:g} MP, 16 bits", ["case", "seconds", "MB"], rows)
+    print_table(f"restore: speed at {given.megapixels:g} MP, 16 bits", ["case", "seconds", "MB"], rows)
 
 
 if __name__ == "__main__":

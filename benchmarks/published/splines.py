@@ -68,14 +68,14 @@ def main() -> None:
         for size, side in enumerate(SIDES):
             settings.append(dict(zip(METHODS, errors[:, size].T, strict=True)))
             rows.append([dimensions, samples, side, *ranked(settings[-1], np.mean)])
-    title = f"Mean RMSE over {sum(batches)} functions (in brackets, how many methods are significantly better)"
+    title = f"Splines: mean RMSE over {sum(batches)} functions (in brackets, how many methods are significantly better)"
     print_table(title, ["d", "n", "nodes", *METHODS], rows)
     claims = [
         (f"{LR_GPR} beats {GPR_LATTICE}", 12, sum(beats(each[LR_GPR], each[GPR_LATTICE]) for each in settings)),
         (f"{LR_GPR} beats {GPR_DIRECT}", 3, sum(beats(each[LR_GPR], each[GPR_DIRECT]) for each in settings)),
         (f"{LR_NONE} is not beaten by {LR_GPR}", 7, sum(not beats(each[LR_GPR], each[LR_NONE]) for each in settings)),
     ]
-    print_table("Settings out of 12, by the one-sided Wilcoxon test", ["claim", "published", "here"], claims)
+    print_table("Splines: settings out of 12, by the one-sided Wilcoxon test", ["claim", "published", "here"], claims)
 
 
 if __name__ == "__main__":

@@ -16,7 +16,7 @@ from lattreg_cli.arrays import Array
 from lattreg_cli.regression.posterior import Term
 
 EVERYWHERE, NOISE = "everywhere", "noise"  # w is the same at every x, or is drawn anew for each observation
-_NOISE_FLOOR = 3e-4  # keeps the covariance well conditioned
+_JITTER = 3e-4  # added to the covariance's diagonal, to keep it well conditioned
 _LIMIT = 5.0  # of the search, in the prior's standard deviations
 
 
@@ -41,17 +41,18 @@ class Effects:
 
     def mean_covariance(self, other: "Effects", log_sizes: Array) -> Array:
         """(n, m) between these points and the other's, without the noise, as a mean over the outputs."""
-        parts, theirs = [], other.joined(log_sizes)
+        parts = []
+        theirs = other.joined(log_sizes)
         for over, mine in self.joined(log_sizes).items():
             if over != NOISE:
                 product = np.tensordot(mine, theirs[over], ((1, 2), (1, 2))) / mine.shape[1]
                 parts.append(product if over == EVERYWHERE else product * self.terms[over].against(other.terms[over]))
         return np.sum(parts, axis=0)
 
-    def correlations(self, worth: Array) -> dict[str, Array]:
-        """(n, n) matrices among these points. Each observation is the mean of `worth` readings."""
+    def correlations(self, weights: Array) -> dict[str, Array]:
+        """(n, n) matrices among these points. Each observation counts as `weights` readings."""
         among = {name: term.against(term) for name, term in self.terms.items()}
-        return among | {EVERYWHERE: np.ones((len(worth), len(worth))), NOISE: np.diag(1 / worth)}
+        return among | {EVERYWHERE: np.ones((len(weights), len(weights))), NOISE: np.diag(1 / weights)}
 
 
 def _covariance(loading: Array, correlation: Array) -> Array:
@@ -65,7 +66,7 @@ def _covariance(loading: Array, correlation: Array) -> Array:
 
 def _invert(covariance: Array) -> tuple[Array, float]:
     """The inverse's upper triangle, with zeros below, and half the log determinant. It overwrites its argument."""
-    covariance.flat[:: len(covariance) + 1] += _NOISE_FLOOR
+    covariance.flat[:: len(covariance) + 1] += _JITTER
     factor, failed = lapack.dpotrf(covariance.T, lower=True, overwrite_a=True)
     if failed:
         raise np.linalg.LinAlgError("the covariance is not positive definite")
@@ -80,15 +81,18 @@ def _symmetric_product(upper: Array, values: Array) -> Array:
 class EffectsPosterior:
     """The process at given sizes, after (n, p) observations."""
 
-    def __init__(self, effects: Effects, log_sizes: Array, worth: Array, y: Array) -> None:
+    def __init__(self, effects: Effects, log_sizes: Array, weights: Array, y: Array) -> None:
         self.effects, self.log_sizes, self.y = effects, log_sizes, y
-        loadings, correlations = effects.joined(log_sizes), effects.correlations(worth)
+        loadings = effects.joined(log_sizes)
+        correlations = effects.correlations(weights)
         total = np.zeros((y.size, y.size))
         for over, loading in loadings.items():
             total += _covariance(loading, correlations[over])
         self._inverse = _invert(total)[0]
         self._coefficients = self.solve(y.T.ravel()).reshape(y.shape[::-1]).T
-        self._pulls = {over: np.einsum("npr,np->nr", loading, self._coefficients) for over, loading in loadings.items()}
+        self._loaded_coefficients = {
+            over: np.einsum("npr,np->nr", loading, self._coefficients) for over, loading in loadings.items()
+        }
 
     def solve(self, values: Array) -> Array:
         """The covariance's inverse times (p·n, ...) values, which list all the points of one output together."""
@@ -99,9 +103,9 @@ class EffectsPosterior:
         parts = []
         for over, loading in effects.joined(self.log_sizes).items():
             if over == EVERYWHERE:
-                parts.append(loading @ self._pulls[over].sum(axis=0))
+                parts.append(loading @ self._loaded_coefficients[over].sum(axis=0))
             elif over != NOISE:
-                weights = effects.terms[over].times(self.effects.terms[over], self._pulls[over])
+                weights = effects.terms[over].times(self.effects.terms[over], self._loaded_coefficients[over])
                 parts.append(np.einsum("mpr,mr->mp", loading, weights))
         return np.sum(parts, axis=0)
 
@@ -116,9 +120,10 @@ class EffectsPosterior:
 class Likelihood:
     """The negative log marginal likelihood of (n, p) observations, as a function of the effects' log sizes."""
 
-    def __init__(self, effects: Effects, worth: Array, y: Array) -> None:
-        correlations = effects.correlations(worth)
-        self._parts, self._y = np.empty((len(effects.each), y.size**2)), y.T.ravel()
+    def __init__(self, effects: Effects, weights: Array, y: Array) -> None:
+        correlations = effects.correlations(weights)
+        self._y = y.T.ravel()
+        self._parts = np.empty((len(effects.each), y.size**2))  # each effect's covariance at size 1, flattened
         for part, (loading, over) in zip(self._parts, effects.each.values(), strict=True):
             part[:] = _covariance(loading, correlations[over]).ravel()
 
@@ -140,6 +145,7 @@ def most_likely_sizes(blocks: Sequence[Likelihood], mean: Array, spread: Array, 
         values, gradients = zip(*(block(mean + spread @ u) for block in blocks), strict=True)
         return sum(values) + float(u @ u) / 2, spread.T @ sum(gradients) + u
 
-    start, options = np.zeros(spread.shape[1]), {"maxfun": steps, "ftol": 1e-3}
+    start = np.zeros(spread.shape[1])
+    options = {"maxfun": steps, "ftol": 1e-3}
     found = optimize.minimize(cost, start, jac=True, bounds=[(-_LIMIT, _LIMIT)] * len(start), options=options)
     return mean + spread @ found.x, float(found.fun)

@@ -13,7 +13,7 @@ from lattreg_cli.arrays import Array
 from lattreg_cli.regression.lattice import Lattice
 from lattreg_cli.regression.penalties import laplacian
 
-_FREE_MEAN = 1e-5  # with γ = 0 nothing holds the mean; this share of the next eigenvalue keeps K finite
+_FREE_MEAN = 1e-5  # with γ = 0 the first eigenvalue is zero; this share of the second stands in, to keep K finite
 
 
 class DualForm:
@@ -53,11 +53,13 @@ class DualForm:
 
     def smooth(self, prior: Array, ratio: float) -> Array:
         """Equation 2's (m, q) solution if there were no samples: the bias, less what the Laplacian flattens."""
-        kept = 1 - self.eigenvalues / self._stiffness(ratio)
-        return self._along_axes(self.cosines, kept[:, None] * self._along_axes([c.T for c in self.cosines], prior))
+        gain = 1 - self.eigenvalues / self._stiffness(ratio)
+        coefficients = self._along_axes([cosines.T for cosines in self.cosines], prior)
+        return self._along_axes(self.cosines, gain[:, None] * coefficients)
 
     def _along_axes(self, matrices: list[Array], values: Array) -> Array:
         before = 1
         for matrix in matrices:
-            values, before = matrix @ values.reshape(before, len(matrix), -1), before * len(matrix)
+            values = matrix @ values.reshape(before, len(matrix), -1)
+            before *= len(matrix)
         return values.reshape(self.lattice.size, -1)

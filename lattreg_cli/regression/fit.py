@@ -6,7 +6,7 @@ from scipy import sparse
 
 from lattreg_cli.arrays import Array
 from lattreg_cli.regression.lattice import Lattice
-from lattreg_cli.regression.penalties import PENALTIES
+from lattreg_cli.regression.penalties import PENALTIES, Penalty
 from lattreg_cli.regression.solver import solve
 
 
@@ -24,9 +24,11 @@ def normal_equations(
 ) -> tuple[sparse.csr_array, Array]:
     """Equation 2's matrix and right-hand side, transposed."""
     count, nodes = weights.shape
-    matrix, right = weights.T @ weights / count + alpha * roughness, weights.T @ y / count
+    matrix = weights.T @ weights / count + alpha * roughness
+    right = weights.T @ y / count
     if prior is not None:
-        matrix, right = matrix + gamma / nodes * sparse.eye_array(nodes), right + gamma / nodes * prior
+        matrix = matrix + gamma / nodes * sparse.eye_array(nodes)
+        right = right + gamma / nodes * prior
     return sparse.csr_array(matrix), right
 
 
@@ -37,7 +39,7 @@ def fit_lattice(
     alpha: float = 1.0,
     gamma: float = 1.0,
     prior: Array | None = None,
-    penalty: str = "laplacian",
+    penalty: Penalty = "laplacian",
 ) -> LatticeFit:
     """Fit (n, d) inputs to (n, p) outputs. `prior` holds the global bias at the nodes; without one, γ is unused."""
     system = normal_equations(lattice.weights(x), y, PENALTIES[penalty](lattice), alpha, gamma, prior)

@@ -47,7 +47,7 @@ def fit_gaussian_process(x: Array, y: Array) -> GaussianProcess:
     log_span = np.log(np.linalg.norm(np.ptp(x, axis=0)) or 1.0)
 
     def cost(logs: Array, most: int) -> tuple[float, Posterior]:
-        """Per value, at the signal variance that suits these logarithms of length and noise best."""
+        """The negative log likelihood per value, at this log length and log noise and the best signal variance."""
         rows = spread_rows(len(x), most)
         posterior = GaussianProcess(x[rows], y[rows], *np.exp(logs)).posterior
         variance = max(np.mean(posterior.y * posterior.coefficients), 1e-300)

@@ -57,10 +57,10 @@ class Lattice:
             cell = np.minimum(position.astype(np.int32), len(axis) - 2)
             origin += cell * strides[k]
             fractions[k] = position - cell
-        shares, offsets = _corners(fractions, strides)
-        row_starts = np.arange(0, shares.size + 1, len(shares), dtype=np.int32)
+        weights, offsets = _corners(fractions, strides)
+        row_starts = np.arange(0, weights.size + 1, len(weights), dtype=np.int32)
         return sparse.csr_array(
-            (shares.T.ravel(), (offsets + origin).T.ravel(), row_starts), shape=(len(points), self.size)
+            (weights.T.ravel(), (offsets + origin).T.ravel(), row_starts), shape=(len(points), self.size)
         )
 
     def interpolate(self, values: Array, points: Array) -> Array:
@@ -73,9 +73,11 @@ def _grid(axes: Sequence[Array]) -> Array:
 
 
 def _corners(fractions: Array, strides: NDArray[np.int32]) -> tuple[Array, NDArray[np.int32]]:
-    """Shares and index offsets of a cell's 2^d corners."""
-    shares, offsets = np.ones((1, fractions.shape[1])), np.zeros((1, 1), dtype=np.int32)
+    """Interpolation weights and index offsets of a cell's 2^d corners."""
+    weights = np.ones((1, fractions.shape[1]))
+    offsets = np.zeros((1, 1), dtype=np.int32)
     for fraction, stride in zip(fractions[::-1], strides[::-1], strict=True):
-        upper = shares * fraction
-        shares, offsets = np.vstack([shares - upper, upper]), np.vstack([offsets, offsets + stride])
-    return shares, offsets
+        upper = weights * fraction
+        weights = np.vstack([weights - upper, upper])
+        offsets = np.vstack([offsets, offsets + stride])
+    return weights, offsets

@@ -50,11 +50,13 @@ def approximate_inverse(matrix: sparse.csr_array, shape: tuple[int, ...]) -> Lin
     while matrix.shape[0] > DIRECT_UNKNOWNS and max(shape) > 2:
         lines = [_refinement(count) for count in shape]
         refine = reduce(partial(sparse.kron, format="csr"), lines).astype(matrix.dtype)
-        coarsen, step = refine.T.tocsr(), _RELAXATION / abs(matrix).sum(axis=1)[:, None]
+        coarsen = refine.T.tocsr()
+        step = _RELAXATION / abs(matrix).sum(axis=1)[:, None]
         levels.append(_Level(matrix.dot, partial(np.multiply, step), coarsen.dot, refine.dot))
-        matrix, shape = coarsen @ matrix @ refine, tuple(line.shape[1] for line in lines)
+        matrix = coarsen @ matrix @ refine
+        shape = tuple(line.shape[1] for line in lines)
     dense = matrix.toarray().astype(float)
-    dense[np.diag_indices_from(dense)] *= 1 + 1e-12  # the data may leave a trend undetermined
+    dense[np.diag_indices_from(dense)] *= 1 + 1e-12  # keeps it invertible where the data leave a trend undetermined
     return _Cycle(levels, dense)
 
 
@@ -81,9 +83,10 @@ class ThinPlate:
         levels, plate = [], self
         while plate.coarser:
             levels.append(plate._level(blocks))
-            plate, blocks = plate.coarser, levels[-1].coarsen(blocks)
+            plate = plate.coarser
+            blocks = levels[-1].coarsen(blocks)
         dense = np.kron(np.eye(3), plate.matrix.toarray()) + np.block([[*map(np.diag, row)] for row in blocks])
-        dense[np.diag_indices_from(dense)] *= 1 + 1e-5  # more than single precision's rounding can take away
+        dense[np.diag_indices_from(dense)] *= 1 + 1e-5  # keeps it positive definite after rounding to single precision
         return _Cycle(levels, dense)
 
     def _level(self, blocks: Array) -> _Level:

@@ -1,15 +1,19 @@
 """The roughness of a lattice's values b, as sparse matrices P for which the roughness is bᵀPb."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from functools import reduce
 from itertools import combinations, product
 from math import prod
+from typing import Literal
 
 import numpy as np
 from scipy import sparse
 
 from lattreg_cli.arrays import Array
 from lattreg_cli.regression.lattice import Lattice
+
+Penalty = Literal["laplacian", "thin-plate"]
 
 
 def laplacian(lattice: Lattice) -> sparse.csr_array:
@@ -20,7 +24,7 @@ def laplacian(lattice: Lattice) -> sparse.csr_array:
 
 
 def thin_plate(lattice: Lattice) -> sparse.csr_array:
-    """The squared second differences per node, mixed ones included. Only affine functions of the index go free."""
+    """The squared second differences per node, mixed ones included. It is zero for an affine function of the index."""
     return thin_plate_bands(lattice.shape).tocsr() / lattice.size
 
 
@@ -31,12 +35,13 @@ def thin_plate_bands(shape: tuple[int, ...]) -> sparse.dia_array:
     return _squared_differences(shape, [(1, {axis: 2}) for axis in axes] + twists)
 
 
-PENALTIES = {"laplacian": laplacian, "thin-plate": thin_plate}
+PENALTIES: dict[Penalty, Callable[[Lattice], sparse.csr_array]] = {"laplacian": laplacian, "thin-plate": thin_plate}
 
 
 def _squared_differences(shape: tuple[int, ...], terms: list[tuple[int, dict[int, int]]]) -> sparse.dia_array:
     """The weighted sum of DᵀD, where each D takes the difference of the given order along each given axis."""
-    strides, size = [prod(shape[axis + 1 :]) for axis in range(len(shape))], prod(shape)
+    size = prod(shape)
+    strides = [prod(shape[axis + 1 :]) for axis in range(len(shape))]
     bands: dict[int, Array] = defaultdict(lambda: np.zeros(size))
     for weight, orders in terms:
         differences = (np.diff(np.eye(count), orders.get(axis, 0), axis=0) for axis, count in enumerate(shape))

@@ -7,13 +7,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.linalg import lapack
 
-from lattreg_cli.arrays import Array
+from lattreg_cli.arrays import Array, Indices
 from lattreg_cli.regression.kernels import Kernel, squared_distances
 
-Rows = NDArray[np.intp] | slice
 _CHUNK_ENTRIES = 50_000  # kernel values at a time: few enough to stay in the processor's cache
 
 
@@ -25,7 +23,7 @@ class Term:
     features: Array  # (n, f)
     amplitude: float
 
-    def __getitem__(self, rows: Rows) -> "Term":
+    def __getitem__(self, rows: Indices | slice) -> "Term":
         return replace(self, features=self.features[rows])
 
     def against(self, other: "Term") -> Array:
@@ -79,11 +77,13 @@ class Posterior:
 
     def gradient(self) -> Gradient:
         """The gradient of `cost`, from ∂cost/∂K = (p·K⁻¹ - ααᵀ)/2 (equation 5.9)."""
-        twice = self.y.shape[1] * (self.whitener.T @ self.whitener) - self.coefficients @ self.coefficients.T
+        # This is twice ∂cost/∂K.
+        by_covariance = self.y.shape[1] * (self.whitener.T @ self.whitener) - self.coefficients @ self.coefficients.T
         features = []
         for term in self.terms:
-            pull = term.kernel.slope(squared_distances(term.features, term.features))
-            pull *= twice
-            features.append(2 * term.amplitude**2 * (pull.sum(axis=1)[:, None] * term.features - pull @ term.features))
-        amplitudes = [float(np.vdot(twice, summand)) for summand in self.summands]
-        return Gradient(features, amplitudes, twice.diagonal() * self.noise / 2)
+            by_distance = term.kernel.slope(squared_distances(term.features, term.features))
+            by_distance *= by_covariance
+            by_feature = by_distance.sum(axis=1)[:, None] * term.features - by_distance @ term.features
+            features.append(2 * term.amplitude**2 * by_feature)
+        amplitudes = [float(np.vdot(by_covariance, summand)) for summand in self.summands]
+        return Gradient(features, amplitudes, by_covariance.diagonal() * self.noise / 2)

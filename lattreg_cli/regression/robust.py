@@ -1,4 +1,4 @@
-"""A polynomial fit that wild samples cannot move, even if they are half of all."""
+"""A robust polynomial fit, which tolerates outliers in up to half of the samples."""
 
 from itertools import combinations_with_replacement
 
@@ -19,7 +19,7 @@ def monomials(x: Array, degree: int) -> Array:
 
 
 def typical_error(errors: Array) -> float:
-    """About the median of the sound samples' errors. It is taken lower down, where wild samples do not reach."""
+    """A robust estimate of the inliers' median error. It is scaled from a low quantile, which outliers do not reach."""
     return 1.35 * float(np.quantile(errors, 0.3))
 
 
@@ -36,6 +36,7 @@ def robust_fit(x: Array, terms: Array, y: Array) -> Array:
     for basis in (plane, terms):
         for width in _WIDTHS:
             errors = np.linalg.norm(y - guess, axis=1)
-            coefficients = least_squares(basis, y, (1 + (errors / (width * typical_error(errors) + 1e-9)) ** 2) ** -2)
+            scaled_errors = errors / (width * typical_error(errors) + 1e-9)
+            coefficients = least_squares(basis, y, weights=(1 + scaled_errors**2) ** -2)
             guess = basis @ coefficients
     return coefficients

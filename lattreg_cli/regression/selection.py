@@ -2,25 +2,28 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 from scipy import optimize
 
-from lattreg_cli.arrays import Array
-from lattreg_cli.regression.bias import Rows, global_bias
+from lattreg_cli.arrays import Array, Indices
+from lattreg_cli.regression.bias import BiasKind, global_bias
 from lattreg_cli.regression.dual import DualForm
 from lattreg_cli.regression.fit import LatticeFit, fit_lattice
 from lattreg_cli.regression.lattice import Lattice
+from lattreg_cli.regression.penalties import Penalty
 from lattreg_cli.regression.sic import sic
 from lattreg_cli.regression.trials import DualTrials, SparseTrials, Trials
 
 FOLDS = 10
 DECADES = 3  # the paper bounds α and γ to 1e-3 .. 1e3
-PILOT_ALPHA = 0.01  # any less, and only repeated samples have a residual to measure the noise by
-MOST_DUAL_SAMPLES = 1500  # past these, sparse solves are quicker
-MOST_DUAL_ENTRIES = 15_000_000
+PILOT_ALPHA = 0.01  # for measuring the noise; a smaller α would fit the samples exactly and leave no residuals
+MAX_DUAL_SAMPLES = 1500  # past these, sparse solves are quicker
+MAX_DUAL_ENTRIES = 15_000_000
 SEARCH_NODES = 17**3
 
+Selection = Literal["cv", "sic"]
 Criterion = Callable[[float, float], float]  # of α and γ / α
 
 
@@ -32,7 +35,7 @@ class SelectedFit:
     held_out: Array  # (n, p): each output as predicted from the other folds, at this α and γ
 
 
-def split_folds(groups: Array) -> list[Rows]:
+def split_folds(groups: Array) -> list[Indices]:
     """Random folds of the rows of an (n, k) array, the same on every run. Equal rows share a fold."""
     distinct, labels = np.unique(groups, axis=0, return_inverse=True)
     fold_of = (np.random.default_rng(0).permutation(len(distinct)) % FOLDS)[labels.ravel()]
@@ -62,7 +65,7 @@ def subspace_criterion(trials: Trials, variance: float | None = None) -> Criteri
     return criterion
 
 
-CRITERIA: dict[str, Callable[[Trials], Criterion]] = {"cv": cross_validation, "sic": subspace_criterion}
+CRITERIA: dict[Selection, Callable[[Trials], Criterion]] = {"cv": cross_validation, "sic": subspace_criterion}
 
 
 def minimise(criterion: Criterion, biased: bool, whole_decades: bool = True) -> tuple[float, float]:
@@ -80,12 +83,18 @@ def minimise(criterion: Criterion, biased: bool, whole_decades: bool = True) -> 
 
     def cost(point: Array) -> float:
         logs = point.clip(-DECADES, DECADES)
-        outside = 0.02 * np.abs(point - logs).sum()  # a gentle slope back: a simplex cut off at a bound collapses
+        # A soft penalty stands in for the bounds, since Nelder-Mead's simplex collapses against a hard one.
+        outside = 0.02 * np.abs(point - logs).sum()
+        alpha = 10 ** logs[0]
         if not biased:
-            return outside + log_error(10 ** logs[0], 0.0)
-        low, part = divmod(logs[1] - logs[0], 1) if whole_decades else (logs[1] - logs[0], 0)
-        shares = ((1 - part, low), (part, low + 1))
-        return outside + sum(share * log_error(10 ** logs[0], 10**decade) for share, decade in shares if share)
+            return outside + log_error(alpha, 0.0)
+        log_ratio = logs[1] - logs[0]
+        decade, fraction = divmod(log_ratio, 1)
+        if not whole_decades or fraction == 0:
+            return outside + log_error(alpha, 10**log_ratio)
+        below = log_error(alpha, 10**decade)
+        above = log_error(alpha, 10 ** (decade + 1))
+        return outside + ((1 - fraction) * below + fraction * above)
 
     simplex = np.array([[0, 0], [-1, -1], [-1, -2.0]] if biased else [[0], [-1.0]])
     options = {"initial_simplex": simplex, "xatol": 0.2, "fatol": 0.002}
@@ -98,9 +107,9 @@ def fit_selected(
     lattice: Lattice,
     x: Array,
     y: Array,
-    bias: str = "none",
-    penalty: str = "laplacian",
-    select: str = "cv",
+    bias: BiasKind = "none",
+    penalty: Penalty = "laplacian",
+    select: Selection = "cv",
     groups: Array | None = None,
 ) -> SelectedFit:
     """Lattice regression of (n, p) outputs on (n, d) inputs, with α and γ chosen by `select`: "cv" or "sic".
@@ -122,13 +131,13 @@ def fit_selected(
     return SelectedFit(fit, alpha, alpha * ratio, y - trials.held_out(alpha, ratio))
 
 
-def _choose(trials: Trials, select: str) -> tuple[float, float]:
+def _choose(trials: Trials, select: Selection) -> tuple[float, float]:
     return minimise(CRITERIA[select](trials), trials.bias is not None, isinstance(trials, DualTrials))
 
 
-def _trials(lattice: Lattice, x: Array, y: Array, bias: str, penalty: str, folds: list[Rows]) -> Trials:
+def _trials(lattice: Lattice, x: Array, y: Array, bias: BiasKind, penalty: Penalty, folds: list[Indices]) -> Trials:
     trend = global_bias(lattice, x, y, bias)
-    if penalty == "laplacian" and len(x) <= MOST_DUAL_SAMPLES and len(x) * lattice.size <= MOST_DUAL_ENTRIES:
+    if penalty == "laplacian" and len(x) <= MAX_DUAL_SAMPLES and len(x) * lattice.size <= MAX_DUAL_ENTRIES:
         return DualTrials(DualForm(lattice, x), y, trend, folds)
     return SparseTrials(lattice, x, y, trend, folds, penalty)
 

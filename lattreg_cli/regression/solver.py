@@ -24,7 +24,8 @@ def solve(
     x = np.zeros_like(right) if start is None else start.copy()
     residual = right - matrix @ x
     direction = precondition(residual)
-    energy, goal = _dot(residual, direction), tolerance**2 * _dot(right, precondition(right))
+    energy = _dot(residual, direction)
+    goal = tolerance**2 * _dot(right, precondition(right))
     for _ in range(MAX_ITERATIONS):
         if energy.sum() <= goal.sum():
             return x

@@ -8,21 +8,21 @@ from functools import cached_property
 
 import numpy as np
 
-from lattreg_cli.arrays import Array
-from lattreg_cli.regression.bias import Bias, Rows
+from lattreg_cli.arrays import Array, Indices
+from lattreg_cli.regression.bias import Bias
 from lattreg_cli.regression.dual import DualForm
 from lattreg_cli.regression.fit import normal_equations
 from lattreg_cli.regression.lattice import Lattice
-from lattreg_cli.regression.penalties import PENALTIES
+from lattreg_cli.regression.penalties import PENALTIES, Penalty
 from lattreg_cli.regression.solver import solve
 
-PROBES = 12
+PROBES = 12  # random vectors, from which the trace of the hat matrix is estimated
 
 
 class DualTrials:
     """Exact and quick, for the Laplacian with up to a few thousand samples. Each new γ / α costs n³."""
 
-    def __init__(self, dual: DualForm, y: Array, bias: Bias | None, folds: Sequence[Rows]) -> None:
+    def __init__(self, dual: DualForm, y: Array, bias: Bias | None, folds: Sequence[Indices]) -> None:
         self.dual, self.y, self.bias, self.folds = dual, y, bias, folds
         self.weights = dual.lattice.weights(dual.x)
         self._fold_parts: dict[float, list[tuple[Array, Array, Array]]] = {}
@@ -46,16 +46,19 @@ class DualTrials:
         assert self.bias is not None
         return self.bias.values(np.eye(len(self.y)))
 
+    def _split_by_fold(self, vectors: Array, ratio: float) -> list[tuple[Array, Array, Array]]:
+        """For each fold: its rows of the eigenvectors, its outputs less its bias, and all outputs in the eigenbasis."""
+        count = len(self.folds)
+        less_bias = np.tile(self.y, count) - self.weights @ self.dual.smooth(self._fold_priors, ratio)
+        by_fold = zip(self.folds, np.hsplit(less_bias, count), np.hsplit(vectors.T @ less_bias, count), strict=True)
+        return [(vectors[fold], outputs[fold], components) for fold, outputs, components in by_fold]
+
     def held_out(self, alpha: float, ratio: float) -> Array:
         leverages, vectors = self._leverages(alpha, ratio)
         if ratio not in self._fold_parts:
-            rests = np.tile(self.y, len(self.folds)) - self.weights @ self.dual.smooth(self._fold_priors, ratio)
-            pieces = (np.hsplit(whole, len(self.folds)) for whole in (rests, vectors.T @ rests))
-            self._fold_parts[ratio] = [
-                (vectors[fold], rest[fold], components)
-                for fold, rest, components in zip(self.folds, *pieces, strict=True)
-            ]
-        residuals, roots = np.empty_like(self.y), np.sqrt(leverages)
+            self._fold_parts[ratio] = self._split_by_fold(vectors, ratio)
+        residuals = np.empty_like(self.y)
+        roots = np.sqrt(leverages)
         for fold, (rows, rest, components) in zip(self.folds, self._fold_parts[ratio], strict=True):
             scaled = rows * roots  # with hat matrix H, a fold's held-out residuals are (I - H_ff)⁻¹ times its own
             own = rest - scaled @ (roots[:, None] * components)
@@ -65,13 +68,15 @@ class DualTrials:
     def fitted(self, alpha: float, ratio: float) -> tuple[Array, float]:
         leverages, vectors = self._leverages(alpha, ratio)
         if self.bias is None:
-            rest, freedom = self.y - self.y.mean(axis=0), leverages.sum()
+            rest = self.y - self.y.mean(axis=0)
+            freedom = leverages.sum()
         else:
             if ratio not in self._whole_parts:
-                through = self.weights @ self.dual.smooth(self._prior_operator, ratio)
-                self._whole_parts[ratio] = through, np.einsum("ij,ij->j", vectors, through @ vectors)
-            through, diagonal = self._whole_parts[ratio]  # the whole hat matrix is H + (I - H) · through
-            rest, freedom = self.y - through @ self.y, leverages @ (1 - diagonal) + np.trace(through)
+                bias_hat = self.weights @ self.dual.smooth(self._prior_operator, ratio)
+                self._whole_parts[ratio] = bias_hat, np.einsum("ij,ij->j", vectors, bias_hat @ vectors)
+            bias_hat, diagonal = self._whole_parts[ratio]  # the whole hat matrix is H + (I - H) · bias_hat
+            rest = self.y - bias_hat @ self.y
+            freedom = leverages @ (1 - diagonal) + np.trace(bias_hat)
         return rest - vectors @ (leverages[:, None] * (vectors.T @ rest)), float(freedom)
 
 
@@ -79,7 +84,7 @@ class SparseTrials:
     """For any penalty and size: sparse solves, each started from the last. The trace comes from random probes."""
 
     def __init__(
-        self, lattice: Lattice, x: Array, y: Array, bias: Bias | None, folds: Sequence[Rows], penalty: str
+        self, lattice: Lattice, x: Array, y: Array, bias: Bias | None, folds: Sequence[Indices], penalty: Penalty
     ) -> None:
         self.lattice, self.y, self.bias, self.folds = lattice, y, bias, folds
         self.weights, self.penalty = lattice.weights(x), PENALTIES[penalty](lattice)
@@ -113,7 +118,8 @@ class SparseTrials:
 
     def fitted(self, alpha: float, ratio: float) -> tuple[Array, float]:
         fits = self._solve(None, np.hstack([self.y, self.probes]), self._probed_prior, alpha, ratio)
-        return self.y - fits[:, :-PROBES], float(np.sum(self.probes * fits[:, -PROBES:])) / PROBES  # Hutchinson, 1989
+        freedom = float(np.sum(self.probes * fits[:, -PROBES:])) / PROBES  # the trace, by Hutchinson's estimator
+        return self.y - fits[:, :-PROBES], freedom
 
 
 Trials = DualTrials | SparseTrials

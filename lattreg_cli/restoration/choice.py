@@ -11,14 +11,14 @@ from lattreg_cli.restoration.blur import Blur
 from lattreg_cli.restoration.blurred_spectrum import BlurredSpectrum
 from lattreg_cli.restoration.deblur import Regularisation
 from lattreg_cli.restoration.noise import BLOCK, NoiseBlocks, whole_blocks
-from lattreg_cli.restoration.spectrum import Mask, Pixels, power_spectrum
+from lattreg_cli.restoration.spectrum import Pixels, Visible, power_spectrum
 
 Filter = MovingAverage | Regularisation
 
 SMALLEST_SIDE = 16
 GRAIN = 0.007  # the noise of any good photograph, as a share of its brightest value: under 2 levels of 255
-MOST_DOUBT = 0.018  # with more doubt of a blur than this, the picture is left alone
-NO_DOUBT = -0.045  # with less than this, the blur is certain
+MAX_MISFIT = 0.018  # in log-likelihood: if the named blur fits the spectrum worse than this, the picture is left alone
+CERTAIN_MISFIT = -0.045  # and if it fits better than this, the blur is certain
 GENTLE_ALPHA = 0.01  # the least α when the blur or the noise is uncertain
 MAX_SIGMA = 1e9
 LARGEST_VALUE = 1e12  # squares must fit in single precision
@@ -64,7 +64,7 @@ def check_sigma(sigma: object) -> None:
 
 
 def choose_filter(
-    image: Pixels, blur: Blur | None = None, sigma: float | None = None, visible: Mask = None
+    image: Pixels, blur: Blur | None = None, sigma: float | None = None, visible: Visible = None
 ) -> FilterChoice:
     """The filter of least SIC for the visible pixels. One serves all channels, so that edges grow no colour fringes."""
     height, width = (max(SMALLEST_SIDE, 6 * reach) for reach in (blur.reach if blur else (0, 0)))
@@ -75,22 +75,27 @@ def choose_filter(
     if visible is not None and whole_blocks(visible).sum() * BLOCK**2 < height * width:
         return FilterChoice(None, sigma or 0.0, sigma is None, in_doubt=True)
     seen = image if visible is None else image[visible][:, None]
-    lowest, highest = (extreme(extreme(seen, axis=0), axis=0).astype(float) for extreme in (np.min, np.max))
+    lowest = seen.min(axis=0).min(axis=0).astype(float)  # one axis at a time is several times quicker
+    highest = seen.max(axis=0).max(axis=0).astype(float)
     if (lowest == highest).all():
         return FilterChoice(None, sigma or 0.0, sigma is None)  # one flat colour
-    # Whole-number levels are no finer in a dark picture than in a bright one.
-    grain = (GRAIN * max(np.abs([lowest, highest]).max(), 0 if image.dtype.kind == "f" else 255)) ** 2
+    brightest = np.abs([lowest, highest]).max()
+    if image.dtype.kind != "f":
+        brightest = max(brightest, 255)  # rounding to whole levels adds as much noise to a dark picture as to any
+    grain = (GRAIN * brightest) ** 2
     if blur is None:
         return _choose_for_noise(image, visible, sigma, grain)
     return _choose_for_blur(BlurredSpectrum(image, blur, visible), sigma, grain)
 
 
-def _choose_for_noise(image: Pixels, visible: Mask, sigma: float | None, grain: float) -> FilterChoice:
-    blocks, estimated = NoiseBlocks(image, visible), sigma is None
+def _choose_for_noise(image: Pixels, visible: Visible, sigma: float | None, grain: float) -> FilterChoice:
+    blocks = NoiseBlocks(image, visible)
+    estimated = sigma is None
     variance, cautious = blocks.variance() if sigma is None else (sigma**2, sigma**2)
     if estimated and variance <= grain:
         return FilterChoice(None, variance**0.5, estimated)
-    power, kept = power_spectrum(image, visible=visible), blocks.share_kept()
+    power = power_spectrum(image, visible=visible)
+    kept = blocks.share_kept()
     best = choose_average(power, variance * kept)
     if not best.window:
         return FilterChoice(None, variance**0.5, estimated)
@@ -103,19 +108,21 @@ def _choose_for_blur(spectrum: BlurredSpectrum, sigma: float | None, grain: floa
     floor, level = spectrum.noise_floor()
     # Where the blur leaves nothing but noise, the image itself can show that a given sigma is too low.
     estimated = sigma is None or sigma**2 < 0.9 * floor
-    vouched = sigma is not None and floor < 2 * sigma**2  # the gaps are as empty as that blur and noise would leave
+    # A given sigma that accounts for all the power at the blur's zeros confirms the blur.
+    is_confirmed = sigma is not None and floor < 2 * sigma**2
     if sigma is None or estimated:
         sigma = floor**0.5
-    doubt = -np.inf if vouched else spectrum.doubt(grain)
-    if doubt > MOST_DOUBT:
+    misfit = -np.inf if is_confirmed else spectrum.blur_misfit(grain)
+    if misfit > MAX_MISFIT:
         return FilterChoice(None, sigma, estimated, blur_absent=True)
-    is_certain = doubt < NO_DOUBT and (spectrum.has_gaps() or not estimated)
+    is_certain = misfit < CERTAIN_MISFIT and (spectrum.has_zeros() or not estimated)
     return FilterChoice(spectrum.choose(sigma**2, level, 0 if is_certain else GENTLE_ALPHA), sigma, estimated)
 
 
 def apply_filter(image: Pixels, chosen: Filter) -> Pixels:
     """The filtered image, in the same type. Whole-number levels are rounded and clipped."""
-    run, result = chosen.prepare(image.shape), np.empty_like(image)
+    run = chosen.prepare(image.shape)
+    result = np.empty_like(image)
     for channel in range(image.shape[2]):
         plane = run(image[..., channel].astype(np.float32))
         if image.dtype.kind != "f":

@@ -45,8 +45,10 @@ class Regularisation:
 
         def deblur(plane: Floats) -> Floats:
             coefficients = canvas.transform(plane)
-            for axis, margins in sides * len(sides):  # two pairs share their corners, so each is settled twice
-                margins.settle(np.moveaxis(coefficients, axis, 1))
+            # The margins of the two axes share their corners, so with both, each is solved twice.
+            for _ in range(len(sides)):
+                for axis, margins in sides:
+                    margins.solve(np.moveaxis(coefficients, axis, 1))
             coefficients *= gain
             return canvas.invert(coefficients)
 
@@ -76,7 +78,7 @@ class Margins:
         self.by_lag = np.vstack([rows @ waves for rows in np.array_split(cost, 1 + cost.size // _ENTRIES_AT_ONCE)])
         self.cost = cost
 
-    def settle(self, coefficients: Floats) -> None:
+    def solve(self, coefficients: Floats) -> None:
         """Change the margins' pixels, in place, to those of least cost."""
         step = max(1, _ENTRIES_AT_ONCE // max(self.index.size, self.basis.shape[1]))
         for start in range(0, len(coefficients), step):

@@ -15,13 +15,15 @@ from lattreg_cli.transform.pixels import full_scale
 
 MAX_MEGAPIXELS = 250  # a file is held in memory whole
 MAX_SIDE = 65_535
-TELLING_ALPHA = 0.5  # a pixel with less than this share of the picture's greatest opacity is no evidence
+MIN_OPACITY = 0.5  # a pixel with less than this share of the picture's greatest opacity is not measured
 _QUARTER_TURNS = (5, 6, 7, 8)  # orientations; TIFF 6.0, section 8
 
 
 def check_sizes(shapes: Sequence[Shape]) -> None:
     """Refuses pictures of these heights and widths if they are too much to hold together."""
-    if max(map(max, shapes)) > MAX_SIDE or sum(height * width for height, width in shapes) > MAX_MEGAPIXELS * 10**6:
+    longest_side = max(max(shape) for shape in shapes)
+    pixels = sum(height * width for height, width in shapes)
+    if longest_side > MAX_SIDE or pixels > MAX_MEGAPIXELS * 10**6:
         limits = f"{MAX_MEGAPIXELS} megapixels and {MAX_SIDE:,} pixels a side"
         raise InputError(f"is too large to restore: the limits are {limits}; split it first")
 
@@ -50,7 +52,7 @@ def restore_colours(
     straight = colours / cover if premultiplied else colours
     if hidden.any() and not hidden.all():  # each takes its nearest visible colour, so that a cut-out gets no halo
         straight = straight[tuple(ndimage.distance_transform_edt(hidden, return_distances=False, return_indices=True))]
-    choice = choose_filter(straight, blur, sigma, visible=alpha > TELLING_ALPHA * alpha.max())
+    choice = choose_filter(straight, blur, sigma, visible=alpha > MIN_OPACITY * alpha.max())
     if choice.filter:
         filtered = apply_filter(straight, choice.filter)
         if premultiplied:

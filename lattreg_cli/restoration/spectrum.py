@@ -1,5 +1,7 @@
 """The orthonormal cosine basis: an image's power in it, and a kernel's response."""
 
+from math import ceil
+
 import numpy as np
 from numpy.typing import NDArray
 from scipy import fft, ndimage
@@ -7,11 +9,11 @@ from scipy import fft, ndimage
 from lattreg_cli.regression.sic import Floats
 
 Pixels = NDArray[np.number]
-Mask = NDArray[np.bool_] | None  # (height, width); None stands for every pixel
+Visible = NDArray[np.bool_] | None  # (height, width); None stands for every pixel
 Shape = tuple[int, ...]
 
 TILE = 768  # the longest side over which power is measured
-LEAST_FADE = 4  # pixels over which the image fades out beside a hidden part
+MIN_FADE = 4  # pixels over which the image fades out beside a hidden part
 
 
 def frequencies(count: int) -> Floats:
@@ -35,20 +37,21 @@ def roughness(shape: Shape, dtype: type = np.float64) -> Floats:
     return down[:, None] + across
 
 
-def power_spectrum(image: Pixels, fades: tuple[int, int] = (0, 0), visible: Mask = None) -> Floats:
+def power_spectrum(image: Pixels, fades: tuple[int, int] = (0, 0), visible: Visible = None) -> Floats:
     """Squared coefficients, averaged over channels and tiles. White noise gives its variance everywhere.
 
     Each tile fades out over `fades` pixels (down, across), which hides whatever its edges cut through. It also fades
     out towards the pixels that are not `visible`, which count for nothing.
     """
-    counts = [-(-side // TILE) for side in image.shape[:2]]
+    counts = [ceil(side / TILE) for side in image.shape[:2]]
     height, width = (side // count for side, count in zip(image.shape, counts, strict=False))
     frame: Floats = np.outer(_fade(_insets(height), fades[0]), _fade(_insets(width), fades[1])).astype(np.float32)
     power, weight = np.zeros((height, width)), 0.0
     for row, column in np.ndindex(*counts):
-        place, window = np.s_[row * height : (row + 1) * height, column * width : (column + 1) * width], frame
+        place = np.s_[row * height : (row + 1) * height, column * width : (column + 1) * width]
+        window = frame
         if visible is not None and not visible[place].all():
-            window = frame * _fade(ndimage.distance_transform_edt(visible[place]), max(*fades, LEAST_FADE))
+            window = frame * _fade(ndimage.distance_transform_edt(visible[place]), max(*fades, MIN_FADE))
         if not window.any():
             continue
         for plane in np.moveaxis(image[place], 2, 0):

@@ -111,5 +111,5 @@ def test_search_on_a_coarser_lattice_carries_over(monkeypatch, penalty):
     x, y = samples(400, 1, noise=0.4)
     direct = fit_selected(Lattice.unit(1, 49), x, y, penalty=penalty)
     monkeypatch.setattr(selection, "SEARCH_NODES", 20)
-    monkeypatch.setattr(selection, "MOST_DUAL_SAMPLES", 0)
+    monkeypatch.setattr(selection, "MAX_DUAL_SAMPLES", 0)
     assert 0.5 < fit_selected(Lattice.unit(1, 49), x, y, penalty=penalty).alpha / direct.alpha < 2
