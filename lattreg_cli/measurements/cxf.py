@@ -2,17 +2,12 @@
 
 import re
 from collections import defaultdict
-from typing import Any
-from xml.etree.ElementTree import Element, TreeBuilder
-
-from defusedxml import DefusedXmlException
-from defusedxml.ElementTree import DefusedXMLParser, ParseError
+from xml.etree.ElementTree import Element
 
 from lattreg_cli.errors import InputError
 from lattreg_cli.measurements.table import Statement, Table, check_size, quoted, to_number
+from lattreg_cli.measurements.xml_tree import line_of, parse_xml
 
-MAX_DEPTH = 50
-MAX_ELEMENTS = 1_500_000  # 20,000 patches under four conditions take 1,300,000
 MAX_LAYOUTS = 100
 _VALUES = {
     "ColorRGB": {"R": "RGB_R", "G": "RGB_G", "B": "RGB_B"},
@@ -27,33 +22,13 @@ _STATED = {
     "Observer": "OBSERVER",
     "DeviceIllumination": "MEASUREMENT_CONDITION",
     "DeviceFilter": "FILTER",
+    "Model": "INSTRUMENTATION",
 }
-
-
-class _Builder(TreeBuilder):
-    """Builds the tree without namespaces, notes each element's line, and limits the nesting."""
-
-    def __init__(self, file: str) -> None:
-        super().__init__()
-        self.file, self.depth = file, 0
-        self.xml = DefusedXMLParser(target=self, forbid_dtd=True)
-
-    def start(self, tag: Any, attributes: dict[Any, Any], /) -> Element:
-        self.depth += 1
-        attributes["line"] = self.xml.parser.CurrentLineNumber
-        if self.depth > MAX_DEPTH:
-            problem = f"is nested over {MAX_DEPTH} deep, the limit for XML; check that it is the right file"
-            raise InputError(problem, self.file, attributes["line"])
-        return super().start(tag.rpartition("}")[2], attributes)
-
-    def end(self, tag: str, /) -> Element:
-        self.depth -= 1
-        return super().end(tag.rpartition("}")[2])
 
 
 def read_cxf(text: str, file: str) -> list[Table]:
     """One table for each kind of object: i1Profiler keeps the chart and each condition's readings apart."""
-    root = _parse(text, file)
+    root = parse_xml(text, file)
     objects = root.findall("Resources/ObjectCollection/Object")
     if root.tag != "CxF" or not objects:
         kind = "CxF with no CxF3 objects" if root.tag.lower() == "cxf" else f"XML ({quoted(root.tag)}) but not CxF"
@@ -63,6 +38,7 @@ def read_cxf(text: str, file: str) -> list[Table]:
     has_measurements = any("Measurement" in item.get("ObjectType", "") for item in objects)
 
     groups: dict[tuple[str, str | None, tuple[str, ...]], list[tuple[int, list[str]]]] = defaultdict(list)
+    created = root.findtext("FileInformation/CreationDate", "")
     rgb_scale = to_number(root.findtext(".//ColorRGB/MaxRange") or "255")
     for item in objects:
         kind = item.get("ObjectType", "")
@@ -73,11 +49,11 @@ def read_cxf(text: str, file: str) -> list[Table]:
         for reading in readings:
             spec = reading.get("ColorSpecification")
             cells = row | (_cells(reading) if reading.tag in _VALUES else _bands(reading, specifications, file))
-            groups[kind, spec, tuple(cells)].append((_line(reading), list(cells.values())))
+            groups[kind, spec, tuple(cells)].append((line_of(reading), list(cells.values())))
         if devices and not readings:
-            groups[kind, None, tuple(row)].append((_line(devices[0]), list(row.values())))
+            groups[kind, None, tuple(row)].append((line_of(devices[0]), list(row.values())))
         elif not readings and "Measurement" in kind:
-            raise InputError("this patch has no reflectance, Lab or XYZ; measure the chart again", file, _line(item))
+            raise InputError("this patch has no reflectance, Lab or XYZ; measure the chart again", file, line_of(item))
         if len(groups) > MAX_LAYOUTS:
             raise InputError(f"has over {MAX_LAYOUTS} kinds of object, the limit; export one chart alone", file)
 
@@ -89,27 +65,9 @@ def read_cxf(text: str, file: str) -> list[Table]:
             problem = "this patch has more or fewer values than the others; export the file again"
             raise InputError(problem, file, lines[0])
         statements = [Statement(f"MEASUREMENT_CONDITION {kind}"), *_statements(specifications.get(spec))]
+        statements.append(Statement(f"CREATED {created}"))
         tables.append(Table(file, list(fields), None, rows, lines, statements, rgb_scale if rgb_scale > 0 else None))
     return tables
-
-
-def _parse(text: str, file: str) -> Element:
-    if text.count("<") - text.count("</") > MAX_ELEMENTS:
-        raise InputError(f"has over {MAX_ELEMENTS:,} XML elements, the limit; export one chart alone", file)
-    parser = _Builder(file).xml
-    try:
-        parser.feed(text.lstrip().rstrip("\0 \t\r\n"))
-        return parser.close()
-    except DefusedXmlException:
-        problem = "declares a DTD or entities, which CxF has no use for and which are never expanded"
-        raise InputError(f"{problem}; export the file again", file, parser.parser.CurrentLineNumber) from None
-    except ParseError as error:
-        problem = f"is damaged or cut short XML ({str(error).partition(':')[0]})"
-        raise InputError(f"{problem}; export or copy the file again", file, error.position[0]) from None
-
-
-def _line(element: Element) -> int:
-    return int(element.attrib["line"])
 
 
 def _identity(item: Element) -> dict[str, str]:
@@ -139,10 +97,10 @@ def _bands(spectrum: Element, specifications: dict[str | None, Element], file: s
     check_size(0, len(cells), file)
     if not (300 <= start < 900 and 0.1 <= step < 100):
         problem = "this spectrum's wavelengths are not given (StartWL, Increment); export the file again"
-        raise InputError(problem, file, _line(spectrum))
+        raise InputError(problem, file, line_of(spectrum))
     return {f"SPECTRAL_NM{start + step * index:g}": cell for index, cell in enumerate(cells)}
 
 
 def _statements(spec: Element | None) -> list[Statement]:
     found = [] if spec is None else [element for element in spec.iter() if element.tag in _STATED]
-    return [Statement(f"{_STATED[element.tag]} {(element.text or '').strip()}", _line(element)) for element in found]
+    return [Statement(f"{_STATED[element.tag]} {(element.text or '').strip()}", line_of(element)) for element in found]

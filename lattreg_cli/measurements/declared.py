@@ -16,13 +16,18 @@ _LIGHT = r"(d ?\d\d|[abce]|fl? ?\d\d?|tl ?8\d|cwf|u3\d|led-?\w+|custom)"
 # Free text, which may name another file (chart_M2.txt) and so does not give the condition.
 _FREE_TEXT = re.compile(r'[\s"]*(descriptor|file_descriptor|originator|created|manufacturer|material)')
 
-# The surest wording comes first.
+# Each wording, and the digit of the condition that it means, where the wording does not hold it. The surest is first.
 _CONDITIONS = [
     (rf"(?:condition|filter|mode|measurement_source){_GAP}m([0-3]){_END}", None),
     (rf"filter{_GAP}(?:filter_)?(?:uv(?:cut|excluded)?){_END}|uv[ _-]?(?:cut|excluded)", "2"),
     (rf"filter{_GAP}(?:filter_)?pol", "3"),
+    # These instruments have a white LED and no UV. They are one design, sold under three names.
+    (r"(?:instrument|device|spectro).*(?:color ?munki|i1 ?studio|color ?checker studio)", "2"),
     (rf"filter{_GAP}(?:filter_)?(?:no|none|nofilter){_END}", "0"),
     (rf"{_START}m([0-3]){_END}", None),
+    # Konica Minolta's instruments name the lamp alone.
+    (rf"measurement_source{_GAP}a{_GAP}$", "0"),
+    (rf"measurement_source{_GAP}d50{_GAP}$", "1"),
 ]
 # Every one of these wordings counts, wherever it stands.
 _ILLUMINANTS = [

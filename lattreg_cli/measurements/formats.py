@@ -9,10 +9,12 @@ from lattreg_cli.errors import InputError
 from lattreg_cli.files import MEGABYTE, read_limited
 from lattreg_cli.icc.container import Profile, is_profile, parse_profile
 from lattreg_cli.measurements.cgats import is_cgats, read_cgats
+from lattreg_cli.measurements.cxf import read_cxf
 from lattreg_cli.measurements.delimited import MAX_TITLE_LINES, has_header, read_delimited, title_statements
 from lattreg_cli.measurements.embedding import SPECTRA_TAG
 from lattreg_cli.measurements.table import Statement, Table, split_lines
 from lattreg_cli.measurements.workbooks import sheet_texts
+from lattreg_cli.measurements.xml_tree import is_xml
 
 MAX_FILE_BYTES = 100 * MEGABYTE  # also for a compressed tag, once unpacked
 _OTHER_FILES = {
@@ -20,6 +22,7 @@ _OTHER_FILES = {
     (b"\x1f\x8b",): "compressed; unpack it first",
     (b"II*\0", b"MM\0*", b"\xff\xd8\xff", b"\x89PNG", b"%PDF"): "an image or PDF; give the instrument's readings",
 }
+APPLYCAL_TAG = "AR0T"  # where ArgyllCMS's applycal keeps the description of a profile that it has changed
 _ZIP = b"PK\3\4"
 
 
@@ -40,11 +43,9 @@ def as_text(data: bytes, file: str) -> str:
 
 
 def _parse(data: bytes, file: str) -> list[Table]:
-    return (
-        _workbook_tables(sheet_texts(data, file), file)
-        if data.startswith(_ZIP)
-        else _text_tables(as_text(data, file), file)
-    )
+    if data.startswith(_ZIP):
+        return _workbook_tables(sheet_texts(data, file), file)
+    return _text_tables(as_text(data, file), file)
 
 
 def _workbook_tables(texts: dict[str, str], file: str) -> list[Table]:
@@ -66,9 +67,7 @@ def _workbook_tables(texts: dict[str, str], file: str) -> list[Table]:
 
 
 def _text_tables(text: str, file: str) -> list[Table]:
-    if text.lstrip().startswith("<"):
-        from lattreg_cli.measurements.cxf import read_cxf
-
+    if is_xml(text):
         return read_cxf(text, file)
     return read_cgats(text, file) if is_cgats(text) else [read_delimited(text, file)]
 
@@ -80,6 +79,9 @@ def embedded_tables(profile: Profile) -> list[Table]:
         kind = classes.get(profile.device_class, "colour space or link")
         raise InputError(f"is a {kind} profile, not an RGB printer's; give a printer's measurements", profile.name)
     tags = profile.tags
+    if APPLYCAL_TAG in tags:
+        problem = "has had calibration curves added by applycal, so the readings inside it are of other RGB values"
+        raise InputError(f"{problem}; use the profile from before, or take them out with `applycal -u`", profile.name)
     # The standard also lets targ hold just the name of a published data set.
     if len(tags.get("targ", b"")) > 100 and not tags["targ"][8:].startswith(b"ICCHDAT"):
         return [replace(table, spectra_tag=tags.get(SPECTRA_TAG, b"")) for table in _tag_tables(profile, "targ")]

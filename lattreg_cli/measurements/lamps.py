@@ -18,13 +18,16 @@ from lattreg_cli.measurements.delimited import split_cells
 from lattreg_cli.measurements.formats import as_text
 from lattreg_cli.measurements.light import LIGHT_WAVELENGTHS, Light, named_light
 from lattreg_cli.measurements.table import printable, quoted, split_lines, to_number
+from lattreg_cli.measurements.xml_tree import is_xml, line_of, parse_xml
 
 MAX_LAMP_BYTES = 2 * MEGABYTE
 _WAVELENGTH_LIMITS = 300, 830  # nm; the rest of a spectrum is not needed
 _FEWEST_BANDS = 8
 _LEADING = 5  # columns, among which the wavelengths are sought
 _SAME_LAMP = 0.1  # of the peak: the most by which two readings of one lamp differ in a band
+_SAME_LISTING = 0.02  # of the total: the most by which two listings differ in the power below any wavelength
 _LEAST_OF_EACH_PRIMARY = 0.02  # X and Z, where Y is 1: with less, the eye cannot adapt to the light as white
+_NOT_EMISSION = ("absorptance", "reflectance", "transmittance", "r-factor", "t-factor")  # TM-27's quantities
 _TITLED_WAVELENGTH = re.compile(r"(?i)(?:\D*\s)?(\d[\d.,]*) ?(?:nm|\[nm\])?")  # "Spectral Data 380[nm]" too
 
 
@@ -39,26 +42,53 @@ def choose_lamp(typed: str | PathLike[str]) -> Light:
 
 
 def read_lamp(path: Path) -> Light:
-    """The light in an Argyll .sp file or a table. Several readings of it are averaged."""
-    file, text = str(path), as_text(read_limited(path, MAX_LAMP_BYTES, "a lamp's spectrum"), str(path))
-    bands, power = _from_cgats(text, file) if is_cgats(text) else _from_table(text, file)
-    order = np.argsort(bands)
-    bands, power = bands[order], power[order]
-    if (np.diff(bands) == 0).any():
-        raise InputError(f"lists {bands[np.diff(bands).argmin()]:g} nm twice; give a file with one spectrum", file)
-    if not spectra.covers_visible(bands):
-        raise InputError(
-            f"has {len(bands)} bands from {bands[0]:g} to {bands[-1]:g} nm, which is too few; a lamp's spectrum must "
-            f"span {spectra.LATEST_START}-{spectra.EARLIEST_END} nm in steps of {spectra.WIDEST_STEP} nm or less",
-            file,
-        )
-    binned = _binned(bands, power).clip(0)
+    """The light in an Argyll .sp file, an IES TM-27 .spdx file or a table. Several readings of it are averaged."""
+    file = str(path)
+    text = as_text(read_limited(path, MAX_LAMP_BYTES, "a lamp's spectrum"), file)
+    if is_xml(text):
+        bands, power = _from_tm27(text, file)
+    elif is_cgats(text):
+        bands, power = _from_cgats(text, file)
+    else:
+        bands, power = _from_table(text, file)
+    binned = _finest_listing(bands, power, file)
     if binned[(LIGHT_WAVELENGTHS >= spectra.LATEST_START) & (LIGHT_WAVELENGTHS <= spectra.EARLIEST_END)].any():
         # Single precision is what a profile stores, so a stored light equals the file's.
         light = Light(printable(path.name), tuple((binned / binned.max()).astype(np.float32).tolist()))
         if light.weights().sum(axis=0).min() >= _LEAST_OF_EACH_PRIMARY:
             return light
     raise InputError("is not the spectrum of a white light; measure the lamp again", file)
+
+
+def _finest_listing(bands: Array, power: Array, file: str) -> Array:
+    """The power at LIGHT_WAVELENGTHS. Sekonic's meters list one spectrum twice: by 5 nm, and then by 1 nm."""
+    listings = _listings(bands)
+    for rows in listings:
+        if spectra.covers_visible(bands[rows]):
+            continue
+        if len(listings) > 1:
+            raise InputError(f"lists {bands[min(listings[1])]:g} nm twice; give a file with one spectrum", file)
+        raise InputError(
+            f"has {len(bands)} bands from {bands.min():g} to {bands.max():g} nm, which is too few; a lamp's spectrum "
+            f"must span {spectra.LATEST_START}-{spectra.EARLIEST_END} nm in steps of {spectra.WIDEST_STEP} nm or less",
+            file,
+        )
+    binned = np.array([_binned(bands[rows], power[rows]).clip(0) for rows in sorted(listings, key=len)])
+    # Running totals agree even where the two steps put a narrow line into different bands.
+    totals = binned.cumsum(axis=1) / (binned.sum(axis=1, keepdims=True) + np.finfo(float).tiny)
+    if np.ptp(totals, axis=0).max() > _SAME_LISTING:
+        raise _several_lamps(len(listings), file)
+    return binned[-1]
+
+
+def _listings(bands: Array) -> list[list[int]]:
+    """The rows of each listing, in order of wavelength. A new listing starts where a wavelength comes again."""
+    listings: list[dict[float, int]] = [{}]
+    for row, band in enumerate(bands):
+        if band in listings[-1]:
+            listings.append({})
+        listings[-1][band] = row
+    return [[rows[band] for band in sorted(rows)] for rows in listings]
 
 
 def _binned(bands: Array, power: Array) -> Array:
@@ -68,6 +98,17 @@ def _binned(bands: Array, power: Array) -> Array:
     total = np.concatenate([[0], np.cumsum(power / (np.abs(power).max() or 1) * np.diff(edges))])
     below, above = (np.interp(LIGHT_WAVELENGTHS + side * spectra.STEP / 2, edges, total) for side in (-1, 1))
     return above - below
+
+
+def _from_tm27(text: str, file: str) -> tuple[Array, Array]:
+    root = parse_xml(text, file)
+    quantity = root.findtext(".//SpectralQuantity", "").strip().lower()
+    entries = [(line_of(entry), [entry.get("wavelength", ""), entry.text or ""]) for entry in root.iter("SpectralData")]
+    rows = [(line, cells) for line, cells in entries if _wavelength(cells[0].strip())]
+    if not rows or quantity in _NOT_EMISSION:
+        raise InputError("is XML but not a lamp's spectrum; export the lamp as IES TM-27 (.spdx) or as CSV", file)
+    bands, power = _numbers(rows, [0, 1], file).T
+    return bands, power
 
 
 def _from_cgats(text: str, file: str) -> tuple[Array, Array]:
@@ -88,7 +129,8 @@ def _from_table(text: str, file: str) -> tuple[Array, Array]:
     for place, (_, headings) in enumerate(rows):
         columns = [column for column, cell in enumerate(headings) if _wavelength(cell)]
         bands = np.array([_wavelength(headings[column]) for column in columns])
-        if len(bands) >= _FEWEST_BANDS and (np.diff(bands) > 0).all() and rows[place + 1 :]:
+        restarts = np.count_nonzero(np.diff(bands) <= 0)  # one, in a row that lists the spectrum twice
+        if len(bands) >= _FEWEST_BANDS and restarts <= 1 and rows[place + 1 :]:
             return bands, _one_lamp(_numbers(rows[place + 1 :], columns, file), file)
     found = Counter(column for _, cells in rows for column, cell in enumerate(cells[:_LEADING]) if _wavelength(cell))
     axis = next((column for column in sorted(found) if found[column] == max(found.values())), 0)
@@ -127,5 +169,9 @@ def _one_lamp(readings: Array, file: str) -> Array:
     """The mean of (n, bands) spectra, which must have one shape."""
     shapes = readings / (np.abs(readings).max(axis=1, keepdims=True) + np.finfo(float).tiny)
     if np.ptp(shapes, axis=0).max() > _SAME_LAMP:
-        raise InputError(f"holds {len(readings)} different spectra; give a file with the lamp's spectrum alone", file)
+        raise _several_lamps(len(readings), file)
     return shapes.mean(axis=0)
+
+
+def _several_lamps(count: int, file: str) -> InputError:
+    return InputError(f"holds {count} different spectra; give a file with the lamp's spectrum alone", file)

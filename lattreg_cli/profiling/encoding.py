@@ -11,13 +11,16 @@ from lattreg_cli.regression.lattice import Lattice
 
 _LAB_CURVE_ENTRIES = 257 * 15 + 1  # puts L* = 100 exactly on an entry
 _DEVICE_CURVE_ENTRIES = 3 * 1365 + 1  # puts balanced values 0 and 1 exactly on entries
+# ArgyllCMS's applycal writes its calibration into the entries that a curve already has, so two would not do.
+_RGB_CURVE_ENTRIES = 1285 + 1  # 1285 divides 65535, so every entry is exact
 _STORED_RANGE = (-1.0, 2.0)  # the balanced values that a node can hold
 _GAMUT_RANGE = 32.0  # ΔE either side of the gamut's surface that `gamt` can hold
 
 
 def forward_table(lab: Array) -> bytes:
     """A2B, from Lab at the nodes of DEVICE_LATTICE."""
-    return Lut16(IDENTITY_CURVES, encode_lab(lab).reshape(*DEVICE_LATTICE.shape, 3), IDENTITY_CURVES).encode()
+    identity = np.linspace([0.0] * 3, [1.0] * 3, _RGB_CURVE_ENTRIES)
+    return Lut16(identity, encode_lab(lab).reshape(*DEVICE_LATTICE.shape, 3), IDENTITY_CURVES).encode()
 
 
 def inverse_table(fit: LatticeFit, gray: GrayBalance) -> bytes:
