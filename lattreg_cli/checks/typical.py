@@ -1,0 +1,40 @@
+"""What is known of a printer before any model is fitted: a typical printer, and a smooth curve through the readings."""
+
+from itertools import product
+
+import numpy as np
+
+from lattreg_cli.arrays import Array
+from lattreg_cli.colour import to_absolute
+
+_CORNERS = np.array(list(product([False, True], repeat=3)))
+# Media-relative Lab, rounded from inkjets, dye-subs and lasers.
+_CORNER_COLOURS = np.array(
+    [
+        [12, 0, 0],  # black
+        [24, 32, -62],  # blue
+        [48, -70, 28],  # green
+        [56, -38, -52],  # cyan
+        [51, 74, 60],  # red
+        [55, 75, -10],  # magenta
+        [93, 0, 108],  # yellow
+        [100, 0, 0],  # paper
+    ],
+    dtype=float,
+)
+_PAPER = np.array([95.0, 0.0, -2.0])
+
+
+def typical_relative(rgb: Array) -> Array:
+    """Media-relative Lab for (n, 3) RGB: the corners' colours interpolated, with the grays made neutral."""
+    cast = _between_corners(rgb.mean(axis=1, keepdims=True) * np.ones(3)) * [0, 1, 1]
+    return _between_corners(rgb) - (1 - np.ptp(rgb, axis=1, keepdims=True)) * cast
+
+
+def typical_printer(rgb: Array) -> Array:
+    """The same as absolute Lab."""
+    return to_absolute(typical_relative(rgb), _PAPER)
+
+
+def _between_corners(rgb: Array) -> Array:
+    return np.where(_CORNERS, rgb[:, None], 1 - rgb[:, None]).prod(axis=2) @ _CORNER_COLOURS
