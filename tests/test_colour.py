@@ -1,7 +1,6 @@
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from lattreg_cli.colour import D50, lab_to_xyz, lift_black, to_absolute, to_relative, xyz_to_lab
 from lattreg_cli.profiling.hue_space import from_hue_space, to_hue_space

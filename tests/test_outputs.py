@@ -1,6 +1,8 @@
 """The one rule for what an output may replace."""
 
+import json
 import os
+import shutil
 import stat
 from pathlib import Path
 
@@ -130,3 +132,15 @@ def test_the_layout_of_an_earlier_strip_chart_is_kept(lattreg, program):
     layout = Path("chart.ti2").read_bytes()
     lattreg("chart", "-n", 64)
     assert Path("chart.ti2.bak").read_bytes() == layout and not Path("chart.ti2").exists()
+
+
+def test_a_profile_of_other_readings_is_kept(lattreg, samples, sample_profile):
+    shutil.copy(sample_profile, "glossy.icc")
+    lattreg("profile", samples / "measurements.csv", "--grid", 9, "-o", "glossy.icc")
+    assert not Path("glossy.icc.bak").exists()  # the same readings lose nothing
+
+    earlier = Path("glossy.icc").read_bytes()
+    Path("matte.csv").write_text("".join((samples / "measurements.csv").read_text().splitlines(keepends=True)[:-1]))
+    result = lattreg("profile", "matte.csv", "--grid", 9, "-o", "glossy.icc", "--json")
+    assert "kept as glossy.icc.bak" in result.stderr and json.loads(result.stdout)["backup"] == "glossy.icc.bak"
+    assert Path("glossy.icc.bak").read_bytes() == earlier != Path("glossy.icc").read_bytes()

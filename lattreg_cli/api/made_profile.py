@@ -12,7 +12,7 @@ from lattreg_cli.icc.container import Profile, assemble_profile
 from lattreg_cli.icc.tags import encode_description
 from lattreg_cli.model.printer import PrinterModel
 from lattreg_cli.outputs import Output
-from lattreg_cli.profiling.record import PROFILE_KIND, RECORD_TAG, embedded_record, profile_mark
+from lattreg_cli.profiling.record import PROFILE_KIND, RECORD_TAG, embedded_record, profile_mark, write_profile
 from lattreg_cli.quality.advice import Advice
 from lattreg_cli.quality.differences import ErrorStats
 from lattreg_cli.quality.evaluation import Evaluation
@@ -46,6 +46,7 @@ class MadeProfile:
     is_described: bool  # whether the caller chose the name that menus show
     created: datetime
     path: Path | None = None  # where `make_profile` wrote it
+    backup: Path | None = None  # where it kept the profile of other readings that was there before
 
     @property
     def model(self) -> PrinterModel:
@@ -63,20 +64,27 @@ class MadeProfile:
 
     @public
     def save(self, path: PathLike, force: bool = False) -> Path:
-        """Write the profile. Unless it was given a description, menus show it under the file's name."""
-        return self.write(profile_output(path, self.sources, self.other_inputs, force))
+        """Write the profile. Unless it was given a description, menus show it under the file's name.
 
-    def write(self, output: Output) -> Path:
+        If this replaces a profile of other readings, that one is kept as NAME.bak.
+        """
+        output = profile_output(path, self.sources, self.other_inputs, force)
+        self.write(output)
+        return output.path
+
+    def write(self, output: Output) -> Path | None:
+        """Returns the backup, if one was made."""
         tags = {RECORD_TAG: replace(embedded_record(self.icc), origin=output.mark.origin).encode()}
         if not self.is_described:
             tags["desc"] = encode_description(output.path.stem, self.icc.version)
-        output.write(assemble_profile(self.icc.tags | tags, self.icc.version, self.created))
-        return output.path
+        data = assemble_profile(self.icc.tags | tags, self.icc.version, self.created)
+        return write_profile(output, data, self.icc.tags["targ"])
 
     def as_data(self) -> dict[str, Any]:
         as_read, screening = self.examination.as_read, self.examination.screening
         return {
             "profile": self.path and str(self.path),
+            "backup": self.backup and str(self.backup),
             "description": self.icc.description,
             "patches": len(as_read),
             "patches_used": len(screening.patches),

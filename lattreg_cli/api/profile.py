@@ -32,7 +32,7 @@ from lattreg_cli.profiling.build import STAGES, BuiltProfile, build_from_model, 
 from lattreg_cli.profiling.coverage import check_coverage
 from lattreg_cli.profiling.rebuilding import carried_settings, carried_source_gamut, source_gamut_tags
 from lattreg_cli.profiling.record import RECORD_TAG, Record
-from lattreg_cli.profiling.settings import CHOICES, Bias, IccVersion, Method, Penalty, ProfileSettings, Selection
+from lattreg_cli.profiling.settings import CHOICES, BiasKind, IccVersion, Method, Penalty, ProfileSettings, Selection
 from lattreg_cli.profiling.table_checks import check_tables
 from lattreg_cli.quality.advice import Advice
 from lattreg_cli.quality.evaluation import cross_validate
@@ -56,7 +56,7 @@ def make_profile(
     grid: int | None = None,
     source_gamut: PathLike | None = None,
     method: Method | None = None,
-    bias: Bias | None = None,
+    bias: BiasKind | None = None,
     penalty: Penalty | None = None,
     select: Selection | None = None,
     condition: Condition | None = None,
@@ -121,7 +121,8 @@ def make_profile(
 
     # 5. Write the profile, unless it failed, and the report.
     if files.profile and not made.failures:
-        made = replace(made, path=made.write(files.profile))
+        backup = made.write(files.profile)
+        made = replace(made, path=files.profile.path, backup=backup)
     if files.report:
         _write_report(files.report, made, gates)
     if made.failures:

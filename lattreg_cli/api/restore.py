@@ -95,12 +95,14 @@ def _restore_file(path: Path, where: PathLike | None, blur: Blur | None, sigma: 
         output_format(target)
         # A preview would go on showing the old pixels, and its blur and noise are on another scale.
         pictures = pages[:1] + [page for page in pages[1:] if not page.is_preview]
-        notes += ("its reduced-size previews are left out",) * (len(pictures) < len(pages))
+        if len(pictures) < len(pages):
+            notes += ("its reduced-size previews are left out",)
         try:
             check_sizes([(page.height, page.width) for page in pictures])
             restored, choices = zip(*(restore_page(page, blur, sigma) for page in pictures), strict=True)
         except InputError as error:
             raise InputError(error.message, path) from error
         result = Restored(choices, target, notes=(*notes, *(note for page in pages for note in page.notes)))
-        (write_image if result.changed else write_unchanged)(output, restored)
+        write = write_image if result.changed else write_unchanged
+        write(output, restored)
         return result

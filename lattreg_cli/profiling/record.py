@@ -1,6 +1,7 @@
 """What a profile remembers of its making, beside its settings and its model."""
 
 import json
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
@@ -8,7 +9,7 @@ from lattreg_cli.errors import InputError
 from lattreg_cli.findings import Finding
 from lattreg_cli.icc.container import Profile, read_profile
 from lattreg_cli.icc.tags import decode_text, encode_text
-from lattreg_cli.outputs import Mark
+from lattreg_cli.outputs import Mark, Output
 from lattreg_cli.profiling.settings import SETTINGS_TAG
 
 RECORD_TAG = "ltrc"
@@ -37,6 +38,19 @@ def embedded_record(profile: Profile) -> Record:
         return Record(findings, tuple(map(str, stored["remarks"])), str(stored["origin"]))
     except (ValueError, TypeError, KeyError, RecursionError) as error:
         raise InputError("has a damaged record of its making; copy or build the profile again", profile.name) from error
+
+
+def write_profile(output: Output, data: bytes, readings_tag: bytes) -> Path | None:
+    """Returns the backup that was made if this replaces a profile of other readings, which may be their only copy."""
+    with output.writing() as scratch:
+        scratch.write_bytes(data)
+        return output.back_up() if _holds_other_readings(output.path, readings_tag) else None
+
+
+def _holds_other_readings(path: Path, readings_tag: bytes) -> bool:
+    with suppress(InputError, OSError):
+        return read_profile(path).tags.get("targ", readings_tag) != readings_tag
+    return False
 
 
 def profile_mark(path: Path) -> Mark | None:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, Literal, get_args
 
 from lattreg_cli.errors import InputError
 from lattreg_cli.findings import KINDS
+from lattreg_cli.regression_choices import BiasKind, Penalty, Selection
 
 if TYPE_CHECKING:  # the command line imports this module, and --help must not wait for numpy
     from lattreg_cli.icc.container import Profile
@@ -17,13 +18,10 @@ MAX_TEXT = 10_000  # characters
 
 Method = Literal["model", "paper"]
 IccVersion = Literal[2, 4]
-Bias = Literal["none", "linear", "gp"]
-Penalty = Literal["laplacian", "thin-plate"]
-Selection = Literal["cv", "sic"]
 CHOICES: dict[str, tuple[str | int, ...]] = {
     "method": get_args(Method),
     "icc_version": get_args(IccVersion),
-    "bias": get_args(Bias),
+    "bias": get_args(BiasKind),
     "penalty": get_args(Penalty),
     "select": get_args(Selection),
 }
@@ -37,7 +35,7 @@ class ProfileSettings:
     icc_version: IccVersion = 2
     copyright: str = "No copyright, use freely"
     # These three apply to the published method only.
-    bias: Bias = "gp"
+    bias: BiasKind = "gp"
     penalty: Penalty = "laplacian"
     select: Selection = "cv"
     # These four are for people to read.

@@ -4,15 +4,14 @@ Each is linear in the outputs, which cross-validation and SIC both rely on.
 """
 
 from collections.abc import Sequence
-from typing import Literal, Protocol
+from typing import Protocol
 
 import numpy as np
 
 from lattreg_cli.arrays import Array, Indices
 from lattreg_cli.regression.gaussian_process import GaussianProcess, fit_gaussian_process, spread_rows
 from lattreg_cli.regression.lattice import Lattice
-
-BiasKind = Literal["none", "linear", "gp"]
+from lattreg_cli.regression_choices import BiasKind
 
 MAX_PROCESS_SAMPLES = 2500  # the Gaussian process's time grows as the cube of this
 

@@ -6,8 +6,9 @@ from scipy import sparse
 
 from lattreg_cli.arrays import Array
 from lattreg_cli.regression.lattice import Lattice
-from lattreg_cli.regression.penalties import PENALTIES, Penalty
+from lattreg_cli.regression.penalties import PENALTIES
 from lattreg_cli.regression.solver import solve
+from lattreg_cli.regression_choices import Penalty
 
 
 @dataclass(frozen=True)

@@ -5,15 +5,13 @@ from collections.abc import Callable
 from functools import reduce
 from itertools import combinations, product
 from math import prod
-from typing import Literal
 
 import numpy as np
 from scipy import sparse
 
 from lattreg_cli.arrays import Array
 from lattreg_cli.regression.lattice import Lattice
-
-Penalty = Literal["laplacian", "thin-plate"]
+from lattreg_cli.regression_choices import Penalty
 
 
 def laplacian(lattice: Lattice) -> sparse.csr_array:

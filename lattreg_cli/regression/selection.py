@@ -2,19 +2,18 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 from scipy import optimize
 
 from lattreg_cli.arrays import Array, Indices
-from lattreg_cli.regression.bias import BiasKind, global_bias
+from lattreg_cli.regression.bias import global_bias
 from lattreg_cli.regression.dual import DualForm
 from lattreg_cli.regression.fit import LatticeFit, fit_lattice
 from lattreg_cli.regression.lattice import Lattice
-from lattreg_cli.regression.penalties import Penalty
 from lattreg_cli.regression.sic import sic
 from lattreg_cli.regression.trials import DualTrials, SparseTrials, Trials
+from lattreg_cli.regression_choices import BiasKind, Penalty, Selection
 
 FOLDS = 10
 DECADES = 3  # the paper bounds α and γ to 1e-3 .. 1e3
@@ -23,7 +22,6 @@ MAX_DUAL_SAMPLES = 1500  # past these, sparse solves are quicker
 MAX_DUAL_ENTRIES = 15_000_000
 SEARCH_NODES = 17**3
 
-Selection = Literal["cv", "sic"]
 Criterion = Callable[[float, float], float]  # of α and γ / α
 
 

@@ -13,8 +13,9 @@ from lattreg_cli.regression.bias import Bias
 from lattreg_cli.regression.dual import DualForm
 from lattreg_cli.regression.fit import normal_equations
 from lattreg_cli.regression.lattice import Lattice
-from lattreg_cli.regression.penalties import PENALTIES, Penalty
+from lattreg_cli.regression.penalties import PENALTIES
 from lattreg_cli.regression.solver import solve
+from lattreg_cli.regression_choices import Penalty
 
 PROBES = 12  # random vectors, from which the trace of the hat matrix is estimated
 

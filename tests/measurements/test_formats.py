@@ -9,8 +9,7 @@ from datetime import datetime
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 from lattreg_cli.colour import delta_e76
 from lattreg_cli.errors import InputError

@@ -6,8 +6,7 @@ from itertools import product
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 from lattreg_cli.charts.patch_set import profiling_chart
 from lattreg_cli.colour import delta_e76

@@ -92,5 +92,7 @@ def command(files: tuple[Path, ...], output: Path | None, gates: Gates, as_json:
     for finding in made.findings:
         heading = "Misread" if finding.kind == "misread" else f"{_HEADINGS[finding.severity]} ({finding.kind})"
         say(f"{heading}{', accepted' if finding.accepted else ''}: {finding.message}")
+    if made.backup:
+        say(f"{made.path} was a profile of other readings. That one was kept as {made.backup}.")
     show_result(as_json, made.as_data(), str(made))
     exit_if_failed(made.failures)
