@@ -1,4 +1,9 @@
-"""The methods that section 3 compares on every data set."""
+"""The methods that section 3 compares on every data set.
+
+LR is lattice regression, and GPR is Gaussian process regression. Two details differ from the article. γ / α is always a
+power of ten, and the bias is fitted again for each fold. The GPR's hyperparameters come from a coarse scan and one
+descent, in place of 20 random starts, and all outputs share them.
+"""
 
 import numpy as np
 

@@ -1,4 +1,7 @@
-"""Lattice Regression, section 3.2: the SIC97 Swiss rainfall data (G. Dubois; `sic97` in R's gstat)."""
+"""Lattice Regression, section 3.2: the SIC97 Swiss rainfall data (G. Dubois; `sic97` in R's gstat).
+
+It has 100 training sites and 367 test sites. The folder must hold sic97.csv, with the columns x, y, rainfall and train.
+"""
 
 import argparse
 from pathlib import Path

@@ -1,4 +1,10 @@
-"""Sugiyama & Ogawa's two experiments: first as the slides set them, then as `lattreg restore` meets them."""
+"""Sugiyama & Ogawa's two experiments: first as the slides set them, then as `lattreg restore` meets them.
+
+The photographs ship with scikit-image, and all noise and blur is simulated. The slides give neither their scale factor
+nor their weights, so factors of 1 and 1.5 and the weights of `restoration.averages` are used. The slides' blur is
+singular at any width that 3 or 5 divides, so SIC uses its pseudo-inverse. The cases for `lattreg restore` are harder:
+the pixels are clipped to 8 bits, and the blur brings in light from beyond the frame.
+"""
 
 import argparse
 from collections.abc import Sequence

@@ -1,4 +1,8 @@
-"""Lattice Regression, section 3.1: random sums of splines."""
+"""Lattice Regression, section 3.1: random sums of splines.
+
+Each test function is a sum of cubic, interpolating splines, and spans 0 to 100. The functions are run in batches of
+20, which share their training inputs.
+"""
 
 import argparse
 from collections.abc import Callable

@@ -50,6 +50,9 @@ def subspace_criterion(trials: Trials, variance: float | None = None) -> Criteri
     That is the error of the interpolated values at the samples, for which the outputs themselves are the unbiased
     estimate. The rest of the lattice cannot be seen from them. The noise's `variance`, unless given, comes from the
     residuals of a lightly regularised fit.
+
+    In this norm SIC equals Mallows's C_L. It takes the bias's hyperparameters and the variance as known, and it puts
+    the noise in the outputs, whereas a printer's noise lies in its Lab, which is the input here.
     """
     count = len(trials.y)
     if variance is None:
