@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 from urllib.parse import quote
 
+from lattreg_cli.cube import SAME_RGB
 from lattreg_cli.errors import InputError
 from lattreg_cli.measurements.delimited import split_cells
 from lattreg_cli.measurements.patches import Patches
@@ -63,7 +64,16 @@ def read_cgats(text: str, file: str) -> list[Table]:
             keywords |= section.keywords
             tables.append(_as_table(section, keywords, dialect, file))
     tables[-1].statements.extend(_closing_statements(lines, closing_keywords, tables[-1]))
-    return tables
+    is_calibrated = any(_is_calibration(section, file) for section in sections[1:])
+    return [replace(table, is_calibrated=is_calibrated) for table in tables]
+
+
+def _is_calibration(section: _Section, file: str) -> bool:
+    """Whether this is a CAL table whose curves change anything. Each row is an input value and its three outputs."""
+    if section.format.fields != ["RGB_I", "RGB_R", "RGB_G", "RGB_B"]:
+        return False
+    rows = _rows(section.data, 4, section.format.delimiter, file)[0]
+    return any(abs(to_number(output) - to_number(row[0])) > SAME_RGB for row in rows for output in row[1:])
 
 
 def _split_sections(lines: list[Line], file: str) -> tuple[list[_Section], Keywords]:

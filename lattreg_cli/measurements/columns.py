@@ -37,7 +37,7 @@ _HEADINGS = {
     "page": "page|sheet",
     "strip": "strip|row",
     "position": "position|pos|column|col",
-    "condition": "(?:measurement|meas)?(?:condition|mode)|filter",
+    "condition": "(?:measurement|measuring|meas|test)?(?:condition|mode)|filter",
     "light": "illum(?:inant|ination)?|light(?:source)?|obs(?:erver)?(?:angle)?|ill(?:uminant)?/?obs(?:erver)?",
     "cyan": "(?:cmyk?)?(?:c|cyan)",
     "magenta": "(?:cmyk?)?(?:m|magenta)",
@@ -54,6 +54,8 @@ _WEDGE_HEADINGS = {
     "lightness": "lab",
     "density": "(?:visual|vis|optical)?(?:d|dens|density|dichte)(?:v|vis|visual|k)?|od",
 }
+_CONDITION_CELL = re.compile(r"(?i)m[0-3](?: ?\(.*\))?")  # "M1 (D50)" too
+_NAMES_A_PRODUCT = re.compile(r"(?i)printer|paper|media|model")
 _BAND = re.compile(r"(?:spectral|spectrum|spec|reflectance|refl|r|wl)?(?:nm)?([3-8]\d\d(?:[.,]\d+)?)(?:nm)?")
 _REMARK = re.compile(
     r"[(\[][^()\[\]]*[)\]]|(?<![a-z0-9])(?:d\d\d(?:[/_ ]{1,3}(?:2|10)°?)?|0-(?:1|100|255|65535)|m[0-3])(?![a-z0-9°])|%"
@@ -103,6 +105,14 @@ def count_value_columns(headings: Sequence[str]) -> int:
     )
 
 
+def _lists_conditions(table: Table, column: int) -> bool:
+    """Whether every filled cell is M0, M1, M2 or M3. Instruments head such a column in many ways and languages."""
+    cells = set(table.cells(column)) - {""}
+    if not cells or _NAMES_A_PRODUCT.search(table.fields[column]):
+        return False
+    return all(_CONDITION_CELL.fullmatch(cell) for cell in cells)
+
+
 class Columns:
     """The column numbers of a table, by role."""
 
@@ -112,7 +122,9 @@ class Columns:
         self.bands: list[tuple[float, int]] = []  # wavelength and column, from blue to red
         for column, heading in enumerate(table.fields):
             role = role_of(heading)
-            if isinstance(role, float):
+            if role in (None, "light") and _lists_conditions(table, column):
+                self._found["condition"].insert(0, column)
+            elif isinstance(role, float):
                 if any(row[column] for row in table.rows):  # exports may list bands that the instrument lacks
                     self.bands.append((role, column))
             elif role:

@@ -8,7 +8,16 @@ from itertools import pairwise
 
 from lattreg_cli.errors import InputError
 from lattreg_cli.measurements.columns import count_value_columns, role_of, wedge_role
-from lattreg_cli.measurements.table import MAX_COLUMNS, Statement, Table, check_size, quoted, split_lines, to_number
+from lattreg_cli.measurements.table import (
+    MAX_COLUMNS,
+    Statement,
+    Table,
+    check_size,
+    is_formula,
+    quoted,
+    split_lines,
+    to_number,
+)
 
 MAX_TITLE_LINES = 200
 _DELIMITERS = ("\t", ";", ",", "|", " ")
@@ -35,7 +44,9 @@ def read_delimited(text: str, file: str) -> Table:
         if any(cells[len(fields) :]):
             remedy = "with decimal commas, separate the cells by semicolons" if delimiter == "," else "correct the row"
             raise InputError(f"has {len(cells)} cells under {len(fields)} headings; {remedy}", file, number)
-        if len(cells) <= values[-1] and rows and rows[-1][values[-1]]:
+        # Some programs leave out the empty cells at the end of a row that has no reading.
+        lacks_reading = sum(column >= len(cells) for column in values) >= 3 and number != lines[-1][0]
+        if len(cells) <= values[-1] and rows and rows[-1][values[-1]] and not lacks_reading:
             problem = f"has only {len(cells)} of {len(fields)} cells, so the row or the file is cut short"
             raise InputError(f"{problem}; complete the row, or export the file again", file, number)
         rows.append(row)
@@ -149,6 +160,8 @@ def _is_remark(cells: list[str], values: list[str], below_header: bool) -> bool:
     if _SUMMARY.fullmatch(next(filter(None, cells), "")):
         return True
     if any(not math.isnan(to_number(cell)) for cell in values) or any(cell.lower() == "nan" for cell in values):
+        return False
+    if any(map(is_formula, values)):
         return False
     filled = [cell for cell in cells if cell]
     return below_header or (len(filled) <= 2 and any(re.search(r"[^\W\d]{3}", cell) for cell in filled))

@@ -59,16 +59,25 @@ def _with_lab(table: Table) -> Table:
     if table.estimated or has_tint or (sheet.has_readings and not tints):
         return table
 
-    neutral = dict.fromkeys(("a*", "b*"), ["0"] * len(table.rows))
-    if _first_column(table, "lightness") is not None:
-        return replace(_with_columns(table, tints, neutral), lab_note="L* alone, so the tint is taken as neutral")
+    if (column := _first_column(table, "lightness")) is not None:
+        table = _with_columns(table, tints, _neutral_tints(table.cells(column)))
+        return replace(table, lab_note="L* alone, so the tint is taken as neutral")
     if (column := _first_column(table, "density")) is None or sheet.has_readings:
         return table
-    densities = table.numbers([column])
-    table.check_range(densities, [column], *_DENSITY_LIMITS)
-    lightness = _as_cells(116 * compress(10 ** -densities[:, 0]) - 16)
-    table = _with_columns(table, [*tints, *sheet.columns.every("L*")], {"L*": lightness, **neutral})
+    cells = table.cells(column)
+    filled = table.take([row for row, cell in enumerate(cells) if cell])
+    densities = filled.numbers([column])
+    filled.check_range(densities, [column], *_DENSITY_LIMITS)
+    converted = iter(_as_cells(116 * compress(10 ** -densities[:, 0]) - 16))
+    lightness = [next(converted) if cell else "" for cell in cells]
+    table = _with_columns(table, [*tints, *sheet.columns.every("L*")], {"L*": lightness, **_neutral_tints(cells)})
     return replace(table, lab_note="density, so the tint is taken as neutral")
+
+
+def _neutral_tints(readings: list[str]) -> dict[str, list[str]]:
+    """Columns of a* and b*. A step that was not read stays blank."""
+    zeros = ["0" if cell else "" for cell in readings]
+    return {"a*": zeros, "b*": zeros}
 
 
 def _with_rgb(table: Table, has_chart: bool) -> Table:
@@ -90,7 +99,9 @@ def _with_rgb(table: Table, has_chart: bool) -> Table:
     else:
         return table
 
-    starts_at_paper = not sheet.has_readings or np.cov(shares, sheet.lab[0][:, 0], bias=True)[0, 1] <= 0
+    starts_at_paper = (
+        not sheet.has_readings or np.cov(shares[sheet.read_rows], sheet.lab[0][:, 0], bias=True)[0, 1] <= 0
+    )
     cells = _as_cells(255 * (1 - shares if starts_at_paper else shares))
     inks = [at for at, heading in enumerate(table.fields) if _is_ink(heading)]
     table = _with_columns(table, inks, dict.fromkeys(("Red", "Green", "Blue"), cells))
@@ -121,7 +132,7 @@ def _is_in_order(sheet: Sheet) -> bool:
     lightness = sheet.lab[0][:, 0]
     if len(sheet) < _FEWEST_IMPLIED_STEPS or not np.ptp(lightness):
         return False
-    if abs(np.corrcoef(lightness, np.arange(len(sheet)))[0, 1]) < _IN_ORDER:
+    if abs(np.corrcoef(lightness, sheet.read_rows)[0, 1]) < _IN_ORDER:
         return False
     table = sheet.table
     for column, heading in enumerate(table.fields):

@@ -19,9 +19,14 @@ _CLEARLY_BETTER = 0.3  # in the correlation of L* with RGB, which is near 0.9 fo
 class Join(NamedTuple):
     chart: Sheet
     readings: Sheet
-    rows: Sequence[int]  # of the chart, for each reading
+    rows: Sequence[int]  # of the chart, for each row of the readings
     key: str = ""  # what they were matched by
     renumbered: bool = False  # the readings' own IDs and locations start again on each page
+
+    @property
+    def read_rows(self) -> list[int]:
+        """The chart's row for each reading, leaving out the rows that are blank."""
+        return [self.rows[row] for row in self.readings.read_rows]
 
 
 def _plain(text: str) -> str:
@@ -48,14 +53,27 @@ def join(sheets: list[Sheet]) -> list[Join]:
     pages = _as_pages(charts[0], loose) if len(charts) == 1 else []
     joins = {page.readings: page for page in pages}
     for sheet in sheets:
-        if sheet.has_readings and sheet not in joins:
-            chart = sheet if sheet.has_rgb else find_chart(sheet, sheets)
-            joins[sheet] = (
-                Join(sheet, sheet, range(len(sheet)))
-                if sheet.has_rgb
-                else Join(chart, sheet, *match_rows(chart, sheet))
-            )
+        if not sheet.has_readings or sheet in joins:
+            continue
+        if sheet.has_rgb:
+            joins[sheet] = _as_supplement(sheet, sheets) or Join(sheet, sheet, range(len(sheet)))
+        else:
+            chart = find_chart(sheet, sheets)
+            joins[sheet] = Join(chart, sheet, *match_rows(chart, sheet))
     return list(joins.values())
+
+
+def _as_supplement(readings: Sheet, sheets: list[Sheet]) -> Join | None:
+    """A few patches that another file left blank. They take that file's RGB scale, which so few cannot show."""
+    for chart in sheets:
+        if not (chart.has_rgb and 0 < len(chart.read_rows) < len(chart) and len(readings) < len(chart)):
+            continue
+        blank = sorted(set(range(len(chart))) - set(chart.read_rows))
+        row_of = {tuple(chart.raw_rgb[row]): row for row in (*chart.read_rows, *blank)}
+        wanted = [tuple(rgb) for rgb in readings.raw_rgb]
+        if all(rgb in row_of for rgb in wanted):
+            return Join(chart, readings, [row_of[rgb] for rgb in wanted], "RGB", renumbered=True)
+    return None
 
 
 def _as_pages(chart: Sheet, loose: list[Sheet]) -> list[Join]:
@@ -80,7 +98,7 @@ def _as_pages(chart: Sheet, loose: list[Sheet]) -> list[Join]:
     while pages:
         # The order given is kept unless the readings show it to be wrong, as when page10 sorts before page2.
         places = {page: (start + order.get(page, np.arange(len(page)))) % len(chart) for page in pages}
-        scores = [_correlation(lightness[rows], page.lab[0][:, 0]) for page, rows in places.items()]
+        scores = [_correlation(lightness[rows[page.read_rows]], page.lab[0][:, 0]) for page, rows in places.items()]
         page = pages.pop(next(place for place, score in enumerate(scores) if score > max(scores) - _CLEARLY_BETTER))
         joins.append(Join(chart, page, places[page].tolist(), f"row order, from its row {start + 1}", renumbered=True))
         start = (start + len(page)) % len(chart)
@@ -89,7 +107,8 @@ def _as_pages(chart: Sheet, loose: list[Sheet]) -> list[Join]:
 
 def _clash(matched: dict[Sheet, list[int]], first: Sheet, second: Sheet) -> bool:
     """Whether the two claim the same rows of the chart for different colours."""
-    _, here, there = np.intersect1d(matched[first], matched[second], return_indices=True)
+    claimed = (np.take(matched[page], page.read_rows) for page in (first, second))
+    _, here, there = np.intersect1d(*claimed, return_indices=True)
     return bool(len(here) and np.median(np.abs(first.lab[0][here, 0] - second.lab[0][there, 0])) > _READ_AGAIN)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from datetime import date
 from typing import NamedTuple
 
 import numpy as np
@@ -35,6 +36,12 @@ class Origin(NamedTuple):
     name: str = ""  # as printed on the chart, such as "B7"
     location: Location | None = None
 
+    @property
+    def label(self) -> str:
+        """How a message names the patch: "patch 17 (B7)", or "row 17" where the file has no IDs."""
+        label = f"patch {self.id}" if self.id else f"row {self.row}"
+        return f"{label} ({self.name})" if self.name not in ("", self.id) else label
+
 
 @dataclass(frozen=True, repr=False)
 class Patches:
@@ -51,6 +58,7 @@ class Patches:
     condition: str | None = None  # M0 to M3, where the file says
     light: Light = Light()  # noqa: RUF009  # the viewing light; for any but D50, `lab` has been adapted to D50
     spectra: Spectra | None = None  # where every reading has one
+    measured_on: date | None = None  # where the file says
 
     @staticmethod
     def from_arrays(rgb: ArrayLike, lab: ArrayLike, rgb_scale: float | None = None) -> "Patches":
@@ -99,15 +107,12 @@ class Patches:
     def lighting(self) -> str:
         """The measurement condition and the viewing light in a few words, such as "M2 readings, for D50 light"."""
         used = " and ".join(filter(None, self.conditions_used))
-        uv = (
-            ""
-            if self.light.uv is None
-            else f" with a UV share of {self.light.uv:g}"
-            if self.light.uv
-            else " with no UV"
-        )
+        readings = f"{used} readings" if used else "condition not stated"
         light = f"the light in {self.illuminant}" if self.light.measured else f"{self.illuminant} light"
-        return f"{f'{used} readings' if used else 'condition not stated'}, for {light}{uv}"
+        if self.light.uv is None:
+            return f"{readings}, for {light}"
+        uv = f"a UV share of {self.light.uv:g}" if self.light.uv else "no UV"
+        return f"{readings}, for {light} with {uv}"
 
     def lit_like(self, other: "Patches") -> bool:
         """Whether the two can be compared: nothing shows that their light, glow or polarization differs."""
@@ -128,10 +133,7 @@ class Patches:
         return self.origins[index] if self.origins else Origin("", index + 1, id=self.ids[index])
 
     def label(self, index: int) -> str:
-        """How a message names one patch: "patch 17 (B7)", or "row 17" where the file has no IDs."""
-        origin = self.origin(index)
-        label = f"patch {origin.id}" if origin.id else f"row {origin.row}"
-        return f"{label} ({origin.name})" if origin.name not in ("", origin.id) else label
+        return self.origin(index).label
 
     def take(self, indices: Iterable[int]) -> "Patches":
         """These patches alone, each with its own reading."""

@@ -9,11 +9,13 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike
 
+from lattreg_cli.arrays import Array, Mask
 from lattreg_cli.cube import distinct_rgb
 from lattreg_cli.errors import InputError
 from lattreg_cli.icc.container import Profile
 from lattreg_cli.measurements.columns import LAB, RGB, TARGET
 from lattreg_cli.measurements.conditions import CONDITIONS, choose_condition, common_spectra, with_other_conditions
+from lattreg_cli.measurements.dates import stated_date
 from lattreg_cli.measurements.formats import embedded_tables, read_tables
 from lattreg_cli.measurements.gray_steps import with_wedges_rewritten
 from lattreg_cli.measurements.joining import Join, fits, join
@@ -22,10 +24,11 @@ from lattreg_cli.measurements.light import Light
 from lattreg_cli.measurements.patches import PADDING_ID, Origin, Patches
 from lattreg_cli.measurements.pooling import pool
 from lattreg_cli.measurements.relighting import choose_light, glow_notes, relit, renoted
-from lattreg_cli.measurements.sheet import Sheet
+from lattreg_cli.measurements.sheet import Sheet, checked_lab
 from lattreg_cli.measurements.table import Table, check_size
 
 _MOSTLY = 0.8  # of a chart's RGB values: if so many are among the readings, it is their chart
+_MOST_NAMED = 20  # patches without a reading
 
 
 def read_measurements(
@@ -103,7 +106,7 @@ def read_targets(path: Path) -> Patches:
     if not (sheet.has_rgb and sheet.columns.has(TARGET)):
         raise InputError("has no Target_L, Target_a and Target_b columns; give the CSV of `chart --verify`", path)
     sheet.check_usable()
-    lab = sheet.lab_in(sheet.columns.only(TARGET))
+    lab = checked_lab(sheet.table, sheet.columns.only(TARGET))
     return Patches(sheet.rgb(lab, 255)[0], lab, _ids(sheet.origins), tuple(sheet.origins))
 
 
@@ -143,13 +146,18 @@ def _parts(
     sheets: list[Sheet], conditions: set[str | None], rgb_scale: float | None
 ) -> tuple[list[Patches], list[str]]:
     """The readings of each sheet that has one of the conditions, and notes of the patches that were not read."""
-    joins = join([sheet for sheet in sheets if not sheet.has_readings or sheet.conditions & conditions])
+    chosen = [sheet for sheet in sheets if not sheet.has_readings or sheet.conditions & conditions]
+    joins = join(chosen)
     parts = [_joined(joined, rgb_scale) for joined in joins]
     notes = []
-    for chart in sheets:
-        if not chart.has_readings:
-            read = {row for joined in joins if joined.chart is chart for row in joined.rows}
-            notes += _unread(chart, read, parts, rgb_scale)
+    for chart in chosen:
+        if chart.has_rgb:
+            notes += _unread(chart, joins, parts, rgb_scale)
+    if calibrated := next((sheet for sheet in chosen if sheet.table.is_calibrated), None):
+        notes.append(
+            f"{Path(calibrated.file).name}: the chart went through this file's calibration (CAL) curves, which the "
+            "profile does not hold; print through them too, or add them with ArgyllCMS's applycal"
+        )
     return parts, notes
 
 
@@ -170,18 +178,20 @@ def _sheets(tables: list[Table], source: int) -> list[Sheet]:
 
 def _joined(joined: Join, rgb_scale: float | None) -> Patches:
     """The readings, as they were measured, with their RGB values."""
-    chart, readings, rows, key, renumbered = joined
+    chart, readings, _, key, renumbered = joined
+    rows = joined.read_rows
     lab, lab_note = readings.lab
     rgb, rgb_note = chart.rgb(lab, rgb_scale)
     origins = []
-    for own, row in zip(readings.origins, rows, strict=True):
+    for own_row, row in zip(readings.read_rows, rows, strict=True):
+        own = readings.origins[own_row]
         first, second = (chart.origins[row], own) if renumbered else (own, chart.origins[row])
         names = first.id or second.id, first.name or second.name, first.location or second.location
         origins.append(Origin(own.file, own.row, own.line, *names))
     source = f" (from {Path(chart.file).name}, joined by {key})" if chart.source != readings.source else ""
     note = f"{Path(readings.file).name}: {rgb_note}{source}; {lab_note}"
     patches = Patches(
-        rgb[list(rows)],
+        rgb[rows],
         lab,
         _ids(origins),
         tuple(origins),
@@ -189,6 +199,7 @@ def _joined(joined: Join, rgb_scale: float | None) -> Patches:
         readings.condition,
         readings.light,
         readings.spectra,
+        stated_date(readings.table),
     )
     readings.check_paper(lab[patches.is_white])
     return patches
@@ -198,21 +209,36 @@ def _ids(origins: Sequence[Origin]) -> tuple[str, ...]:
     return tuple(origin.id or str(origin.row) for origin in origins)
 
 
-def _unread(chart: Sheet, rows: set[int], parts: list[Patches], rgb_scale: float | None) -> list[str]:
-    """A note of the chart's patches that have no reading. A chart with none at all is an error."""
-    if not rows and parts:  # the readings carry RGB values of their own, which may be this chart's
-        measured = np.concatenate([part.rgb for part in parts])
+def _unread(chart: Sheet, joins: list[Join], parts: list[Patches], rgb_scale: float | None) -> list[str]:
+    """A note of the chart's patches that no file has a reading of. A chart with no readings at all is an error."""
+    own = [joined for joined in joins if joined.chart is chart]
+    if not own and chart.has_readings:  # it supplies the blank rows of another file
+        return []
+    read = {row for joined in own for row in joined.read_rows}
+    unread = [row for row, origin in enumerate(chart.origins) if row not in read and origin.id != PADDING_ID]
+    # Other files may list the same patches, with RGB values of their own.
+    others = [part for joined, part in zip(joins, parts, strict=True) if joined.chart is not chart]
+    if unread and others:
         listed = chart.rgb(np.concatenate([part.lab for part in parts]), rgb_scale)[0]
-        patch = distinct_rgb(np.vstack([measured, listed]))[1]
-        if np.isin(patch[len(measured) :], patch[: len(measured)]).mean() > _MOSTLY:
+        is_supplied = _is_among(listed, np.concatenate([part.rgb for part in others]))
+        if not own and is_supplied.mean() > _MOSTLY:
             return []
-    if not rows:
+        unread = [row for row in unread if not is_supplied[row]]
+    if not own:
         reason = "its XYZ values are estimates" if chart.table.estimated else "it has no Lab, XYZ or spectra"
         raise InputError(
             f"is a chart without readings ({reason}); print and measure it, then give the file of readings, "
             "together with this one if that has no RGB values",
             chart.file,
         )
-    unread = [origin for row, origin in enumerate(chart.origins) if row not in rows and origin.id != PADDING_ID]
-    names = ", ".join(_ids(unread[:5])) + (", ..." if len(unread) > 5 else "")
-    return [f"{Path(chart.file).name}: no reading for {len(unread)} of its patches ({names})"] if unread else []
+    if not unread:
+        return []
+    names = ", ".join(chart.origins[row].label for row in unread[:_MOST_NAMED])
+    if len(unread) > _MOST_NAMED:
+        names += f" and {len(unread) - _MOST_NAMED} more"
+    return [f"{Path(chart.file).name}: no reading for {len(unread)} of its patches, which are left out: {names}"]
+
+
+def _is_among(rgb: Array, others: Array) -> Mask:
+    patch = distinct_rgb(np.vstack([rgb, others]))[1]
+    return np.isin(patch[: len(rgb)], patch[len(rgb) :])

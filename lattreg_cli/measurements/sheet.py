@@ -36,6 +36,7 @@ REFLECTANCE_LIMITS = -0.05, 2.0
 WELL_LIT, LOWEST_AT_THE_ENDS = (415, 695), -1.0
 OFFSET_A_AND_B = 90  # no print is this red and this yellow at once, let alone half of a chart
 BLUEST_PAPER = -16.0  # b*: brighteners reach about -15, and neutral paper's XYZ for D65, taken as D50, gives -19
+_NO_READING = ("", "-", "–", "—")
 
 
 class Sheet:
@@ -55,11 +56,27 @@ class Sheet:
     def has_readings(self) -> bool:
         return not self.table.estimated and bool(self._spectral_columns or self._filled(LAB) or self._filled(XYZ))
 
+    @cached_property
+    def read_rows(self) -> list[int]:
+        """The rows that have a reading, from 0. `lab` and `spectra` have an entry for each of these alone."""
+        if not self.has_readings:
+            return []
+        columns = self._spectral_columns + [column for role in (*LAB, *XYZ) for column in self.columns.every(role)]
+        rows = enumerate(self.table.rows)
+        return [index for index, row in rows if any(row[column] not in _NO_READING for column in columns)]
+
+    @cached_property
+    def _readings(self) -> Table:
+        """The table without the rows that were left blank."""
+        return self.table.take(self.read_rows)
+
     @property
     def conditions(self) -> set[str | None]:
         """The conditions of its readings. A profile's table may come with spectra for several."""
         stored = self._stored[0]
-        return set(stored.reflectance) if stored else {self.condition} if self.has_readings else set()
+        if stored:
+            return set(stored.reflectance)
+        return {self.condition} if self.has_readings else set()
 
     @property
     def light(self) -> Light:
@@ -70,7 +87,8 @@ class Sheet:
         columns, table = self.columns, self.table
         inks = columns.has(("cyan", "magenta", "Y")) or any(name.upper().startswith("CMY") for name in table.fields)
         if self._filled(("cyan", "magenta", "black")) or (not self.has_rgb and (inks or columns.has(["other ink"]))):
-            kind = "multi-ink" if not inks else "CMYK" if columns.has(["black"]) else "CMY"
+            process_inks = "CMYK" if columns.has(["black"]) else "CMY"
+            kind = process_inks if inks else "multi-ink"
             problem = f"holds {kind} data, and lattreg profiles RGB printers only"
             raise InputError(f"{problem}; print an RGB chart (`lattreg chart`) through the driver", self.file)
         if not self.has_readings and self._filled(["other scale"]):
@@ -87,9 +105,12 @@ class Sheet:
         """One sheet for each measurement condition, where a column gives it row by row."""
         cells = self.table.cells(self.columns.first("condition"))
         conditions = {cell: declared_condition([Statement(f"FILTER {cell}")]) for cell in set(cells)}
+        read = set(self.read_rows)
+        first_stated = next(filter(None, map(conditions.get, cells)), None)
         groups = defaultdict(list)
         for index, cell in enumerate(cells):
-            groups[conditions[cell]].append(index)
+            # A row that was never read may lack its condition too.
+            groups[conditions[cell] if index in read else conditions[cell] or first_stated].append(index)
         if set(groups) <= {None}:
             return [self]
         sheets = [
@@ -121,7 +142,7 @@ class Sheet:
         return _without_thousands_marks(self.table, columns).numbers(columns)
 
     def rgb(self, lab: Array, scale: float | None) -> tuple[Array, str]:
-        """RGB on 0-1, and a note of its scale. The readings, in any order, help to tell the scale."""
+        """The RGB of every row on 0-1, and a note of its scale. The readings, in any order, help to tell the scale."""
         columns, table, values = self.columns.only(RGB), self.table, self.raw_rgb
         if scale is None or values.max() == table.rgb_scale:  # the option is for files that leave room for doubt
             scale = choose_rgb_scale(values, lab, table.rgb_scale, self.file)
@@ -148,7 +169,9 @@ class Sheet:
         columns = self.columns.only(LAB if is_lab else XYZ)
         check_cielab_d50(all_statements(self.table, columns), is_lab, self.file)
         if is_lab:
-            return self.lab_in(columns), self.table.lab_note or ("Lab and spectra" if self.spectra else "Lab")
+            return checked_lab(self._readings, columns), self.table.lab_note or (
+                "Lab and spectra" if self.spectra else "Lab"
+            )
         xyz, scale = self._fractions(columns, *XYZ_LIMITS)
         return xyz_to_lab(xyz), f"XYZ on 0-{scale}"
 
@@ -172,18 +195,6 @@ class Sheet:
                 self.file,
             )
 
-    def lab_in(self, columns: list[int]) -> Array:
-        lab = self.table.numbers(columns)
-        if lab[:, 1:].min() >= 0 and np.median(lab[:, 1:], axis=0).min() > OFFSET_A_AND_B:
-            scaled = ", and L* seems to be on 0-255" if lab[:, 0].max() > LAB_LIMITS[1][0] else ""
-            raise InputError(
-                f"its a* and b* are offset by 128, as in an 8-bit image{scaled}; export CIE L*a*b* again, or subtract "
-                "128 from both columns" + (" and divide L* by 2.55" if scaled else ""),
-                self.file,
-            )
-        self.table.check_range(lab, columns, *LAB_LIMITS)
-        return lab
-
     def _filled(self, roles: Sequence[str]) -> bool:
         columns = [column for role in roles for column in self.columns.every(role)]
         return self.columns.has(roles) and not self.table.is_blank(columns)
@@ -198,9 +209,9 @@ class Sheet:
             bands = np.array([wavelength for wavelength, _ in self.columns.bands])
         else:  # CGATS also allows a SPECTRAL_NM field before each value
             columns = self.columns.every("wavelength")
-            listed = self.table.numbers(columns)
+            listed = self._readings.numbers(columns)
             bands = listed[0]
-            self.table.check_range(listed, columns, bands, bands)
+            self._readings.check_range(listed, columns, bands, bands)
         if len(bands) != len(self._spectral_columns) or (np.diff(bands) < 0.05).any():
             problem = "has spectral columns with repeated or missing wavelengths; export one spectrum for each patch"
             raise InputError(problem, self.file, self.table.header_line)
@@ -222,10 +233,24 @@ class Sheet:
 
     def _fractions(self, columns: list[int], lowest: Array | float, highest: float) -> tuple[Array, int]:
         """Values that may be on 0-1 or in percent, as fractions, and the scale that they were on."""
-        values = self.table.numbers(columns)
+        values = self._readings.numbers(columns)
         scale = 100 if np.quantile(values.max(axis=1), 0.8, method="lower") > highest else 1
-        self.table.check_range(values, columns, lowest * scale, highest * scale)
+        self._readings.check_range(values, columns, lowest * scale, highest * scale)
         return values / scale, scale
+
+
+def checked_lab(table: Table, columns: list[int]) -> Array:
+    """The Lab in these three columns. Raises InputError for values that no print can have."""
+    lab = table.numbers(columns)
+    if lab[:, 1:].min() >= 0 and np.median(lab[:, 1:], axis=0).min() > OFFSET_A_AND_B:
+        problem = "its a* and b* are offset by 128, as in an 8-bit image"
+        remedy = "export CIE L*a*b* again, or subtract 128 from both columns"
+        if lab[:, 0].max() > LAB_LIMITS[1][0]:
+            problem += ", and L* seems to be on 0-255"
+            remedy += " and divide L* by 2.55"
+        raise InputError(f"{problem}; {remedy}", table.file)
+    table.check_range(lab, columns, *LAB_LIMITS)
+    return lab
 
 
 def _without_thousands_marks(table: Table, columns: list[int]) -> Table:

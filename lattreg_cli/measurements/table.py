@@ -37,6 +37,7 @@ class Table:
     statements: list[Statement] = field(default_factory=list)
     rgb_scale: float | None = None  # where the format fixes it
     estimated: bool = False  # its colours are a chart maker's guesses, not readings
+    is_calibrated: bool = False  # the file holds calibration curves that its RGB values were printed through
     spectra_tag: bytes = field(default=b"", repr=False)  # of the profile that the table is embedded in
     # What the RGB and Lab columns were worked out from, if the file did not have them.
     rgb_note: str = ""
@@ -60,10 +61,8 @@ class Table:
         except ValueError:
             values = np.array([[to_number(cell) for cell in row] for row in cells])
         for row, at in np.argwhere(~np.isfinite(values))[:1]:
-            cell = cells[row][at]
-            problem = f"is {quoted(cell)}, which is not a number" if cell else "is empty"
             name = self.fields[columns[at]]
-            raise InputError(f"{name} {problem}; enter the value, or delete the row", self.file, self.lines[row])
+            raise InputError(f"{name} {_why_no_number(cells[row][at])}", self.file, self.lines[row])
         return values
 
     def check_range(self, values: Array, columns: Sequence[int], low: Array | float, high: Array | float) -> None:
@@ -76,6 +75,18 @@ class Table:
                 self.file,
                 self.lines[row],
             )
+
+
+def _why_no_number(cell: str) -> str:
+    if is_formula(cell):
+        problem = f"is a formula with no stored value ({quoted(cell)})"
+        return f"{problem}; open the file in Excel or LibreOffice, let it calculate, and save it again"
+    problem = f"is {quoted(cell)}, which is not a number" if cell else "is empty"
+    return f"{problem}; enter the value, or delete the row"
+
+
+def is_formula(cell: str) -> bool:
+    return bool(re.match(r"=[^=\s]", cell))
 
 
 def to_number(cell: str) -> float:

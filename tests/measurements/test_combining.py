@@ -43,6 +43,74 @@ def test_readings_join_their_reference_by_id_in_either_order(write, step, listed
     assert "joined by patch ID" in patches.notes[0]
 
 
+BLANK = [4, 90, 199]
+
+
+def left_blank(rows, filler=""):
+    lab = LAB.astype(object)
+    lab[rows] = filler
+    return lab
+
+
+@pytest.mark.parametrize("filler", ["", "-"])
+@pytest.mark.parametrize("is_separate", [False, True])
+def test_blank_rows_are_left_out_and_named(write, filler, is_separate):
+    ids, lab = range(1, 201), left_blank(BLANK, filler)
+    files = (
+        [write("ref", RGB, ids=ids), write("read", lab=lab, ids=ids)] if is_separate else [write("a", RGB, lab, ids)]
+    )
+    patches = read_measurements(files)
+    np.testing.assert_allclose(patches.rgb, np.delete(RGB, BLANK, axis=0))
+    np.testing.assert_allclose(patches.lab, np.delete(LAB, BLANK, axis=0))
+    assert patches.notes[-1].endswith(
+        "no reading for 3 of its patches, which are left out: patch 5, patch 91, patch 200"
+    )
+    assert patches.origins[4].row == 6
+
+
+def test_a_blank_row_may_lack_its_empty_cells(write):
+    path = write("a", RGB, left_blank([4, 90]))
+    path.write_text(path.read_text().replace(",,,", ""))
+    assert read_measurements([path]).notes[-1].endswith("row 5, row 91")
+
+
+@pytest.mark.parametrize("form", ["ids", "rgb", "copy"])
+@pytest.mark.parametrize("step", [1, -1])
+def test_a_second_file_supplies_the_blank_rows(write, form, step):
+    rows = np.flatnonzero(RGB.max(axis=1) < 100 / 255)[:2]  # on their own, these could be on 0-100
+    first = write("first", RGB, left_blank(rows), range(1, 201))
+    second = {
+        "ids": lambda: write("second", lab=LAB[rows], ids=rows + 1),
+        "rgb": lambda: write("second", RGB[rows], LAB[rows]),
+        "copy": lambda: write("second", RGB, left_blank(np.delete(np.arange(200), rows)), range(1, 201)),
+    }[form]()
+    patches = read_measurements([first, second][::step])
+    order = np.argsort([int(name) for name in patches.ids])
+    np.testing.assert_allclose(patches.rgb[order], RGB)
+    np.testing.assert_allclose(patches.lab[order], LAB)
+    assert not any("no reading" in note for note in patches.notes)
+
+
+@pytest.mark.parametrize(
+    ("title", "expected"),
+    [
+        ('CREATED\t"2022-01-08T18:06:18"', "2022-01-08T18:06:18"),
+        ('CREATED "Sun Jun  3 15:05:10 2018"', "2018-06-03T15:05:10"),
+        ('CREATED "8/10/2005"  # Time: 10:33', "2005-08-10T10:33:00"),
+        ("Date,2026-03-01", "2026-03-01"),
+        ("# Measured on: 3 March 2026 2:05 pm", "2026-03-03T14:05:00"),
+        ("Datum;01.02.2026", "2026-02-01"),
+        ("Date,25/02/2026", "2026-02-25"),
+        ("Date,01/02/2026", None),
+        ("Date,2026-13-45", None),
+        ('CREATED "May 2015"', None),
+    ],
+)
+def test_the_date_is_read_where_it_is_beyond_doubt(write, title, expected):
+    found = read_measurements([write("a", RGB, LAB, title=title)]).measured_on
+    assert (found and found.isoformat()) == expected
+
+
 def test_files_without_ids_join_by_row_only_if_equally_long(write):
     reference = write("ref", rgb=RGB)
     assert "joined by row order" in read_measurements([reference, write("read", lab=LAB)]).notes[0]
@@ -61,7 +129,7 @@ def test_pages_share_one_reference_and_unread_patches_are_noted(write):
     pages = [write("one", lab=LAB[:100], ids=range(1, 101)), write("two", lab=LAB[100:198], ids=range(101, 199))]
     patches = read_measurements([*pages, reference])
     np.testing.assert_allclose(patches.rgb, RGB[:198])
-    assert "no reading for 2 of its patches (199, 200)" in patches.notes[-1]
+    assert "2 of its patches, which are left out: patch 199, patch 200" in patches.notes[-1]
 
 
 def test_two_charts_with_the_same_ids_pair_up_in_order(write):

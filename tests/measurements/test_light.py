@@ -249,3 +249,72 @@ def test_damaged_spectra_are_named(chart, stored):
     for tag in (measurement_tags(patches)[SPECTRA_TAG][:-99], measurement_tags(patches.take(range(9)))[SPECTRA_TAG]):
         with pytest.raises(InputError, match="damaged spectra"):
             read_measurements([stored(patches, **{SPECTRA_TAG: tag})])
+
+
+@pytest.mark.parametrize(
+    ("keywords", "condition"),
+    [
+        ({"MEASUREMENT_SOURCE": "A"}, "M0"),
+        ({"MEASUREMENT_SOURCE": "D50"}, "M1"),
+        ({"MEASUREMENT_SOURCE": "UVCUT"}, "M2"),
+        ({"MEASUREMENT_SOURCE": "Illumination=D50 ObserverAngle=2"}, None),
+        ({"MEASUREMENT_SOURCE": "D50", "INSTRUMENT_FILTER": "POLARIZED"}, "M3"),
+        ({"TARGET_INSTRUMENT": "X-Rite ColorMunki"}, "M2"),
+        ({"INSTRUMENTATION": "i1Studio", "MEASUREMENT_SOURCE": "Filter=No"}, "M2"),
+        ({"INSTRUMENTATION": "Calibrite ColorChecker Studio"}, "M2"),
+        ({"TARGET_INSTRUMENT": "X-Rite i1 Pro 2", "DESCRIPTOR": "instrument check against a ColorMunki"}, None),
+    ],
+)
+def test_an_instrument_states_its_condition_in_its_own_way(tmp_path, keywords, condition):
+    rows = np.hstack([255 * RGB, reflectance(0)]).astype(str)
+    (tmp_path / "a.txt").write_text(format_cgats([*"RGB", *(f"nm{band}" for band in BANDS)], rows, keywords))
+    assert read_measurements([tmp_path / "a.txt"]).condition == condition
+
+
+@pytest.mark.parametrize(("heading", "condition"), [("Test mode", "M0"), ("Messbedingung", "M0"), ("Printer", None)])
+def test_a_column_of_conditions_may_have_any_heading(chart, heading, condition):
+    path = chart("M0")
+    path.write_text(path.read_text().replace("Condition", heading))
+    assert read_measurements([path]).condition == condition
+
+
+def led_power(step, peak=590):
+    bands = np.arange(380, 781, step)
+    return bands, np.exp(-(((bands - 450) / 12) ** 2)) + np.exp(-(((bands - peak) / 70) ** 2))
+
+
+def sekonic_rows(*listings):
+    return "".join(f"Spectral Data {nm}[nm],{power}\n" for each in listings for nm, power in zip(*each, strict=True))
+
+
+def tm27(quantity):
+    entries = "".join(f'<SpectralData wavelength="{nm}">{power}</SpectralData>' for nm, power in np.c_[led_power(1)])
+    body = f"<SpectralDistribution><SpectralQuantity>{quantity}</SpectralQuantity>{entries}</SpectralDistribution>"
+    return f'<?xml version="1.0"?><IESTM2714 xmlns="iestm2714">{body}</IESTM2714>'
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        sekonic_rows(led_power(5), led_power(1)),
+        sekonic_rows(led_power(1), led_power(5)),
+        "\n".join(",".join(map(str, row)) for row in np.hstack([led_power(5), led_power(1)])),
+        tm27("relative"),
+    ],
+    ids=["5 nm then 1 nm", "1 nm then 5 nm", "both along a row", "TM-27"],
+)
+def test_a_lamp_as_meters_write_it(tmp_path, text):
+    (tmp_path / "plain").write_text(sekonic_rows(led_power(1)))
+    (tmp_path / "lamp").write_text(text)
+    assert choose_lamp(tmp_path / "lamp").measured == choose_lamp(tmp_path / "plain").measured
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [(sekonic_rows(led_power(5), led_power(1, 560)), "2 different spectra"), (tm27("reflectance"), "not a lamp's")],
+    ids=["two lamps", "a surface"],
+)
+def test_two_lamps_or_a_surface_are_refused(tmp_path, text, message):
+    (tmp_path / "lamp").write_text(text)
+    with pytest.raises(InputError, match=message):
+        choose_lamp(tmp_path / "lamp")

@@ -1,5 +1,6 @@
 """Readings in an .xlsx workbook."""
 
+import re
 import zipfile
 
 import numpy as np
@@ -60,12 +61,47 @@ def test_a_sheet_may_be_named_after_its_condition(book):
         ({"Chart": [HEADER, *ROWS], "Setup": [["Illuminant", "D65"]]}, "illuminant D65"),
         ({"Chart": [["Shopping list"]]}, "no header row"),
         ({}, "is empty"),
+        (
+            {"Chart": [HEADER, *ROWS, [4, 1, 2, 3, "=E2/2", "=F2", "=G2"]]},
+            "line 5: L is a formula with no stored value",
+        ),
+        ({"Chart": [HEADER, [1, *["=A1"] * 6]]}, "line 2: L is a formula with no stored value"),
         ({"Chart": [HEADER, [None] * 2000 + [1]]}, "1,000 columns"),
     ],
 )
 def test_faults_name_the_sheet_and_row(book, sheets, message):
     with pytest.raises(InputError, match=message):
         read_measurements(book(**sheets))
+
+
+def rewrite(path, old, new):
+    with zipfile.ZipFile(path) as archive:
+        parts = {name: archive.read(name) for name in archive.namelist()}
+    assert any(re.search(old, part) for part in parts.values())
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, part in parts.items():
+            archive.writestr(name, re.sub(old, new, part))
+
+
+def test_formulas_count_by_their_stored_values_unless_those_are_placeholders(book):
+    rows = [[number, number, 9, 9, "=40+2", 1, 2] for number in range(246, 256)]
+    (path,) = book(Chart=[HEADER, *rows])
+    rewrite(path, rb"</f><v ?(/>|></v>)", b"</f><v>42</v>")
+    assert read_measurements([path]).lab.tolist() == [[42, 1, 2]] * 10
+    rewrite(path, rb"<v>42</v>", b"<v>0</v>")
+    with pytest.raises(InputError, match="no stored value"):
+        read_measurements([path])
+
+
+def test_a_formula_in_a_column_that_is_not_needed_does_no_harm(book):
+    assert read_measurements(book(Chart=[HEADER, *([*row[:7], "=E2"] for row in ROWS)])).lab.tolist() == LAB
+
+
+def test_a_strict_workbook_is_named_as_such(book):
+    (path,) = book(Chart=[HEADER, *ROWS])
+    rewrite(path, rb"schemas.openxmlformats.org/spreadsheetml/2006/main", b"purl.oclc.org/ooxml/spreadsheetml/main")
+    with pytest.raises(InputError, match="Strict Open XML"):
+        read_measurements([path])
 
 
 def test_archives_that_are_too_large_cut_short_or_no_workbook(book, monkeypatch):
