@@ -8,6 +8,7 @@ profile:              # empty: the only printer profile in the current folder
 method: model         # model, or paper: the lattice fitted straight to the patches, as published
 grid:                 # nodes a side in the Lab-to-RGB tables, 9 to 65; empty: 39, or 17 for method paper
 icc-version: 2        # 2 or 4
+gray: false           # true: a gray wedge gives a GRAY profile, and not an RGB one
 source-gamut:         # the RGB space that perceptual and saturation are fitted to: a file, sRGB, AdobeRGB, ...
 copyright: No copyright, use freely
 printer:              # the printer's name, stored in the profile

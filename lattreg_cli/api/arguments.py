@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal, ParamSpec, Protocol, TypeAlias, TypeVar
 
 from lattreg_cli.errors import InputError
-from lattreg_cli.icc.container import SUFFIXES, Profile, is_rgb_printer, read_header, read_profile
+from lattreg_cli.icc.container import SUFFIXES, Profile, is_gray_printer, is_rgb_printer, read_header, read_profile
+from lattreg_cli.monochrome.gray_profiles import as_rgb_printer
 
 if TYPE_CHECKING:
     from lattreg_cli.measurements import Patches
@@ -82,18 +83,21 @@ def one_of(name: str, given: object, choices: Iterable[Choice]) -> Choice:
 
 
 def printer_profile(given: ProfileLike | None) -> Profile:
-    """An RGB printer profile. None means the only one in the current folder."""
+    """A printer profile, as an RGB one even if it is GRAY. None means the only one in the current folder."""
     given = _only_printer_profile() if given is None else getattr(given, "icc", given)
     profile = given if isinstance(given, Profile) else read_profile(*as_paths([given]))  # type: ignore[list-item]
-    if not profile.is_rgb_printer:
+    if not profile.is_printer:
         kind = f"class {profile.device_class!r}, space {profile.colour_space.strip()!r}"
-        raise InputError(f"is not an RGB printer profile ({kind}); make one with `lattreg profile`", profile.name)
-    return profile
+        raise InputError(
+            f"is not an RGB printer profile, nor a gray one ({kind}); make one with `lattreg profile`", profile.name
+        )
+    return as_rgb_printer(profile)
 
 
-def printer_profiles_in(folder: Path) -> list[Path]:
+def printer_profiles_in(folder: Path, with_gray: bool = True) -> list[Path]:
     named = [path for path in sorted(folder.iterdir()) if path.suffix.lower() in SUFFIXES and path.is_file()]
-    return [path for path in named if is_rgb_printer(read_header(path))]
+    headers = {path: read_header(path) for path in named}
+    return [path for path in named if is_rgb_printer(headers[path]) or (with_gray and is_gray_printer(headers[path]))]
 
 
 def printer_profiles(given: ProfileLike | Iterable[ProfileLike] | None) -> list[Profile]:
@@ -110,7 +114,8 @@ def printer_profiles(given: ProfileLike | Iterable[ProfileLike] | None) -> list[
 
 
 def _only_printer_profile() -> Path:
-    found = printer_profiles_in(Path())
+    # An RGB profile comes first, since gray working spaces such as Dot Gain 20% call themselves printers too.
+    found = printer_profiles_in(Path(), with_gray=False) or printer_profiles_in(Path())
     if not found:
         raise InputError("no RGB printer profile in this folder; name one with -p, or make one with `lattreg profile`")
     if len(found) > 1:

@@ -33,10 +33,12 @@ from lattreg_cli.measurements import embedded_measurements
 from lattreg_cli.measurements.patches import MAX_PATCHES
 from lattreg_cli.model.printer import fit_printer_model
 from lattreg_cli.model.storage import stored_model
+from lattreg_cli.monochrome.charts import verification_wedge, wedge_chart, wedge_steps
 from lattreg_cli.profiling.coverage import check_coverage
+from lattreg_cli.transform.cms import is_monochrome
 from lattreg_cli.transform.spaces import files_of
 
-_DEFAULT_NAMES = {"profiling": "chart", "base": "chart", "refine": "refine", "verify": "verify"}
+_DEFAULT_NAMES = {"profiling": "chart", "base": "chart", "refine": "refine", "verify": "verify", "wedge": "wedge"}
 _SUFFIXES = (".csv", ".txt", ".ti1", ".ti2", ".tif", ".tiff")
 
 
@@ -66,6 +68,7 @@ def make_chart(
     refine: ProfileLike | None = None,
     focus: Literal["gray"] | PathLike | None = None,
     verify: ProfileLike | bool | None = None,
+    wedge: bool = False,
     force: bool = False,
 ) -> MadeChart:
     """Choose a chart's patches and, if `output` is given, write its pages and lists.
@@ -74,18 +77,15 @@ def make_chart(
     `pages` fills that many pages, in place of a number of `patches`.
     `base` is one or more profiles that are close to the printer. `refine` is a profile whose chart this one is to
     complement. `focus` is "gray" or the path of a picture. `verify` is a profile to test, or True for the only one in
-    the current folder.
+    the current folder. `wedge` makes gray steps for a black-and-white mode, and `patches` then counts its steps.
     """
-    kind = _kind(base, refine, verify)
+    kind = _kind(base, refine, verify, wedge)
     aim = _focus(focus, kind)
     size = page_size(str(paper))
     instrument = None if instrument is None else one_of("instrument", instrument, INSTRUMENTS)
-    if pages is None:
-        count = _patch_count(patches, kind, bool(aim))
-    elif patches is None:
-        count = _patches_to_fill(pages, _page_capacity(size, instrument), kind, bool(aim))
-    else:
+    if pages is not None and patches is not None and not wedge:
         raise ChoiceError("--patches and --pages both set the chart's size; give only one of them")
+    room = None if pages is None else _patches_to_fill(pages, _page_capacity(size, instrument), kind, bool(aim))
 
     if verify:
         profiles = [printer_profile(None if verify is True else verify)]
@@ -93,6 +93,8 @@ def make_chart(
         profiles = [printer_profile(refine)]
     else:
         profiles = printer_profiles(base)
+    is_gray = wedge or (kind == "verify" and is_monochrome(profiles[0]))
+    count = wedge_steps(patches, room, is_repeated=wedge) if is_gray else room or _patch_count(patches, kind, bool(aim))
     sources = files_of(*profiles)
     if isinstance(aim, Path):
         sources.append(aim)
@@ -105,14 +107,16 @@ def make_chart(
         if instrument:
             find_printtarg()
 
-    if kind == "verify":
-        chart = verification_chart(profiles[0], count)
+    if wedge:
+        chart = wedge_chart(count, room)
+    elif kind == "verify":
+        chart = (verification_wedge if is_gray else verification_chart)(profiles[0], count)
     else:
         chart = profiling_chart(count, _knowledge(kind, profiles), aim)
 
     files = _write(chart, destination, size, instrument) if destination else None
     names = tuple(profile.name for profile in profiles)
-    return MadeChart(kind, count, size.name, instrument, names, chart.codes / 255, chart.targets, files)
+    return MadeChart(kind, len(chart), size.name, instrument, names, chart.codes / 255, chart.targets, files)
 
 
 def _write(chart: Chart, destination: Destination, size: PageSize, instrument: InstrumentName | None) -> ChartFiles:
@@ -123,8 +127,8 @@ def _write(chart: Chart, destination: Destination, size: PageSize, instrument: I
         return destination.write(chart, pages)
 
 
-def _kind(base: object, refine: object, verify: object) -> ChartKind:
-    asked: dict[ChartKind, object] = {"base": base, "refine": refine, "verify": verify}
+def _kind(base: object, refine: object, verify: object, wedge: bool) -> ChartKind:
+    asked: dict[ChartKind, object] = {"base": base, "refine": refine, "verify": verify, "wedge": wedge}
     chosen = [kind for kind, given in asked.items() if given not in (None, False, (), [])]
     if len(chosen) > 1:
         raise ChoiceError(f"--{chosen[0]} and --{chosen[1]} make different charts; give only one of them")
@@ -136,6 +140,8 @@ def _focus(focus: PathLike | None, kind: ChartKind) -> str | Path | None:
         return None
     if kind == "verify":
         raise ChoiceError("a verification chart tests all colours alike; leave out --focus")
+    if kind == "wedge":
+        raise ChoiceError("a wedge has only grays; leave out --focus")
     if isinstance(focus, str) and focus.lower() in (GRAY, "grey"):
         return GRAY
     if not (path := as_paths([focus])[0]).exists():
@@ -175,6 +181,8 @@ def _patches_to_fill(pages: object, capacity: int, kind: ChartKind, is_focused: 
 
 
 def _knowledge(kind: ChartKind, profiles: list[Profile]) -> Knowledge:
+    for profile in filter(is_monochrome, profiles):
+        raise InputError("is a black-and-white profile; for its mode, make a chart with --wedge", profile.name)
     if kind != "refine":
         return Knowledge.of_bases(profiles) if profiles else Knowledge.none()
     (profile,) = profiles

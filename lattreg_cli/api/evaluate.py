@@ -18,6 +18,7 @@ from lattreg_cli.api.arguments import (
 from lattreg_cli.api.readings import given_readings
 from lattreg_cli.errors import CheckFailed, InputError
 from lattreg_cli.findings import Finding
+from lattreg_cli.monochrome.assessment import assess_wedge, is_wedge_test
 from lattreg_cli.quality.assessment import Readings, assess_embedded, assess_on_test, assess_print
 from lattreg_cli.quality.differences import ErrorStats
 from lattreg_cli.quality.evaluation import Basis
@@ -114,7 +115,9 @@ def evaluate(
         output = report_output(as_paths([report])[0], as_paths(filter(None, inputs)), force)
 
     test = Readings(given, condition, illuminant, rgb_scale, uv)
-    if chart:
+    if is_wedge_test(main, test if given else None, chart):
+        assessment = assess_wedge(main, test if given else None, others, chart)
+    elif chart:
         assessment = assess_print(main, test, chart)
     elif given:
         assessment = assess_on_test(main, test, others)

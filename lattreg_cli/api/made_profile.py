@@ -7,10 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from lattreg_cli.api.arguments import PathLike, as_paths, public
+from lattreg_cli.errors import InputError
 from lattreg_cli.findings import Finding
 from lattreg_cli.icc.container import Profile, assemble_profile
 from lattreg_cli.icc.tags import encode_description
 from lattreg_cli.model.printer import PrinterModel
+from lattreg_cli.monochrome.curve import ToneCurve
+from lattreg_cli.monochrome.examination import FittedWedge
 from lattreg_cli.outputs import Output
 from lattreg_cli.profiling.record import PROFILE_KIND, RECORD_TAG, embedded_record, profile_mark, write_profile
 from lattreg_cli.quality.advice import Advice
@@ -36,10 +39,10 @@ class MadeProfile:
     """Printing it gives the command's summary, and `as_data` gives its JSON."""
 
     icc: Profile
-    examination: Examination
+    examination: Examination | FittedWedge  # the second for a black-and-white profile
     evaluation: Evaluation
     findings: tuple[Finding, ...]
-    advice: Advice
+    advice: Advice | None  # on bases and further patches, which a wedge has no use for
     failures: tuple[str, ...]
     sources: tuple[Path, ...]  # the files of readings
     other_inputs: tuple[Path, ...]
@@ -50,7 +53,18 @@ class MadeProfile:
 
     @property
     def model(self) -> PrinterModel:
+        if isinstance(self.examination, FittedWedge):
+            raise InputError("a black-and-white profile has no model of colours; use its tone_curve")
         return self.examination.model
+
+    @property
+    def tone_curve(self) -> ToneCurve | None:
+        """What each gray level prints as, if this is a black-and-white profile."""
+        return self.examination.curve if isinstance(self.examination, FittedWedge) else None
+
+    @property
+    def remarks(self) -> tuple[str, ...]:
+        return self.advice.remarks() if self.advice else ()
 
     @property
     def forward(self) -> ErrorStats:
@@ -77,19 +91,21 @@ class MadeProfile:
         tags = {RECORD_TAG: replace(embedded_record(self.icc), origin=output.mark.origin).encode()}
         if not self.is_described:
             tags["desc"] = encode_description(output.path.stem, self.icc.version)
-        data = assemble_profile(self.icc.tags | tags, self.icc.version, self.created)
+        data = assemble_profile(self.icc.tags | tags, self.icc.version, self.created, "prtr", self.icc.colour_space)
         return write_profile(output, data, self.icc.tags["targ"])
 
     def as_data(self) -> dict[str, Any]:
-        as_read, screening = self.examination.as_read, self.examination.screening
+        as_read, printer = self.examination.as_read, self.tone_curve or self.model
         return {
             "profile": self.path and str(self.path),
             "backup": self.backup and str(self.backup),
             "description": self.icc.description,
             "patches": len(as_read),
-            "patches_used": len(screening.patches),
-            "paper_white": self.model.paper.round(3).tolist(),
-            "black": self.model.black.round(3).tolist(),
+            "patches_used": len(self.evaluation.patches),
+            "black_and_white": self.tone_curve is not None,
+            "colour_space": self.icc.colour_space.strip(),
+            "paper_white": printer.paper.round(3).tolist(),
+            "black": printer.black.round(3).tolist(),
             "cross_validated": {direction: asdict(stats) for direction, stats in self.evaluation.stats.items()},
             "condition": as_read.condition,
             "illuminant": as_read.illuminant,
@@ -97,28 +113,38 @@ class MadeProfile:
             "lighting": as_read.lighting,
             "notes": list(as_read.notes),
             "findings": [finding.as_data() for finding in self.findings],
-            "repairs": [asdict(repair) for repair in screening.repairs],
-            "outliers": [asdict(outlier) for outlier in screening.outliers],
-            **self.advice.as_data(),
-            "remarks": list(self.advice.remarks()),
+            **self._examination_data(),
+            **(self.advice.as_data() if self.advice else {}),
+            "remarks": list(self.remarks),
             "failures": list(self.failures),
         }
 
+    def _examination_data(self) -> dict[str, Any]:
+        if isinstance(self.examination, FittedWedge):
+            return self.examination.as_data()
+        screening = self.examination.screening
+        return {
+            "repairs": [asdict(repair) for repair in screening.repairs],
+            "outliers": [asdict(outlier) for outlier in screening.outliers],
+        }
+
     def __str__(self) -> str:
-        as_read = self.examination.as_read
+        as_read, printer = self.examination.as_read, self.tone_curve or self.model
         left_out = len(as_read) - len(self.evaluation.patches)
         lab = "L* {:z.1f}, a* {:z.1f}, b* {:z.1f}".format
         lines = [
             ("Patches", f"{len(as_read)}" + (f" ({left_out} left out)" if left_out else "")),
             *(("", note) for note in as_read.notes),
             ("Light", as_read.lighting),
-            ("Paper white", lab(*self.model.paper)),
-            ("Black", lab(*self.model.black)),
+            ("Paper white", lab(*printer.paper)),
+            ("Black", lab(*printer.black)),
             ("Forward error", f"{self.forward} (ΔE76, cross-validated)"),
             ("Print error", f"{self.print} (estimated in the same way)"),
-            *(("Remarks" if number == 0 else "", remark) for number, remark in enumerate(self.advice.remarks())),
+            *(("Remarks" if number == 0 else "", remark) for number, remark in enumerate(self.remarks)),
             ("Profile", str(self.path or "not written")),
         ]
+        if isinstance(self.examination, FittedWedge):
+            lines.insert(0, ("Kind", self.examination.summary(self.icc.colour_space.strip())))
         return "\n".join(f"{label:<15}{text}" for label, text in lines)
 
     def __repr__(self) -> str:

@@ -20,6 +20,7 @@ from lattreg_cli.api.arguments import (
 from lattreg_cli.api.made_profile import MadeProfile
 from lattreg_cli.api.profile_job import JobFiles, ProfileJob, without_folders
 from lattreg_cli.api.readings import given_readings
+from lattreg_cli.api.wedge_profile import wedge_profile
 from lattreg_cli.errors import CheckFailed, InputError
 from lattreg_cli.findings import KINDS, Kind
 from lattreg_cli.icc.container import Profile, is_profile, read_header, read_profile
@@ -27,6 +28,9 @@ from lattreg_cli.icc.tags import creation_time
 from lattreg_cli.measurements import Patches, read_measurements, relight
 from lattreg_cli.model.base import Base
 from lattreg_cli.model.storage import MODEL_TAG, as_base, encode_model, stored_model
+from lattreg_cli.monochrome.assessment import assessment_of_build
+from lattreg_cli.monochrome.examination import FittedWedge
+from lattreg_cli.monochrome.wedge import is_wedge
 from lattreg_cli.outputs import Output
 from lattreg_cli.profiling.build import STAGES, BuiltProfile, build_from_model, check_source_gamut
 from lattreg_cli.profiling.coverage import check_coverage
@@ -35,6 +39,7 @@ from lattreg_cli.profiling.record import RECORD_TAG, Record
 from lattreg_cli.profiling.settings import CHOICES, BiasKind, IccVersion, Method, Penalty, ProfileSettings, Selection
 from lattreg_cli.profiling.table_checks import check_tables
 from lattreg_cli.quality.advice import Advice
+from lattreg_cli.quality.assessment import Assessment
 from lattreg_cli.quality.evaluation import cross_validate
 from lattreg_cli.quality.gates import Gates
 from lattreg_cli.screening.examination import Examination, examine
@@ -53,6 +58,7 @@ def make_profile(
     notes: str | None = None,
     shop: str | None = None,
     icc_version: IccVersion | None = None,
+    gray: bool | None = None,
     grid: int | None = None,
     source_gamut: PathLike | None = None,
     method: Method | None = None,
@@ -76,6 +82,7 @@ def make_profile(
 
     `readings` are paths, or two (n, 3) arrays of RGB and Lab. With `output`, a file or a folder, the profile is also
     written. If a check fails, this writes no profile and raises CheckFailed, whose `result` holds the reasons.
+    Readings that are all gray give a black-and-white profile, which is RGB unless `gray` asks for a GRAY one.
     `announce` hears the name of each stage as it begins.
     """
     # 1. Check the arguments and the outputs.
@@ -89,6 +96,7 @@ def make_profile(
     asked = _asked_settings(
         accept,
         method=method,
+        gray=gray,
         grid=grid,
         icc_version=icc_version,
         copyright=copyright,
@@ -115,9 +123,12 @@ def make_profile(
     job = ProfileJob(files, settings, description, gates, strict)
 
     # 4. Check the print, fit the model and make the tables.
-    gamut = _source_gamut(source_gamut, earlier, settings)
-    bases = [as_base(profile) for profile in base_profiles] or _stored_bases(earlier, settings)
-    made = _colour_profile(job, as_read, bases, gamut, announce)
+    if is_wedge(as_read):
+        made = wedge_profile(job, as_read)
+    else:
+        gamut = _source_gamut(source_gamut, earlier, settings)
+        bases = [as_base(profile) for profile in base_profiles] or _stored_bases(earlier, settings)
+        made = _colour_profile(job, as_read, bases, gamut, announce)
 
     # 5. Write the profile, unless it failed, and the report.
     if files.profile and not made.failures:
@@ -133,6 +144,9 @@ def make_profile(
 def _colour_profile(
     job: ProfileJob, as_read: Patches, bases: Sequence[Base], gamut: Profile | None, announce: Callable[[str], None]
 ) -> MadeProfile:
+    if job.settings.gray:
+        problem = "has colour patches, and a GRAY profile is made from a gray wedge"
+        raise InputError(f"{problem}; give --rgb in place of --gray", ", ".join(as_read.files) or None)
     check_coverage(as_read, has_base=bool(bases))
     announce(STAGES[0])
     examination = examine(as_read, bases, job.settings.accept)
@@ -164,11 +178,13 @@ def _assessed(job: ProfileJob, examination: Examination, built: BuiltProfile, ba
 
 def _write_report(page: Output, made: MadeProfile, gates: Gates) -> None:
     # The report's libraries are slow to import.
-    from lattreg_cli.quality.assessment import Assessment
     from lattreg_cli.quality.report.accuracy import write_report
     from lattreg_cli.quality.summary import Summary
 
-    assessment = Assessment.of_build(made.examination, made.evaluation, made.findings, made.advice.remarks())
+    if isinstance(made.examination, FittedWedge):
+        assessment = assessment_of_build(made.examination, made.evaluation, made.findings)
+    else:
+        assessment = Assessment.of_build(made.examination, made.evaluation, made.findings, made.remarks)
     write_report(page, Summary.of(assessment, gates), made.failures)
 
 

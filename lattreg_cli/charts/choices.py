@@ -8,7 +8,7 @@ from typing import Final, Literal, NamedTuple
 
 from lattreg_cli.errors import ChoiceError
 
-ChartKind = Literal["profiling", "base", "refine", "verify"]
+ChartKind = Literal["profiling", "base", "refine", "verify", "wedge"]
 InstrumentName = Literal["i1pro", "i1pro3plus", "colormunki"]
 
 
@@ -51,7 +51,9 @@ COUNTS: dict[ChartKind, PatchCounts] = {
     "base": PatchCounts(60, 20),
     "refine": PatchCounts(200, 20),
     "verify": PatchCounts(200, 20),
+    "wedge": PatchCounts(52, 11),  # these count steps, each of which is printed more than once
 }
+MOST_STEPS = 256  # in a wedge, since its pages have 8 bits
 FEWEST_FOCUSED = 100  # patches in a focused chart that must also make a profile on its own
 GRAY: Final = "gray"  # the focus for black-and-white work
 

@@ -36,10 +36,16 @@ class Profile:
     # ArgyllCMS scales to the paper's white in a space of cone responses, and not in XYZ. This is its `arts` tag, which
     # holds that space's matrix. Its profiles from before the tag existed all used Bradford's.
     cone_space: bytes = field(default=b"", repr=False)
+    gray_original: "Profile | None" = field(default=None, repr=False)  # the GRAY profile that this RGB one stands for
 
     @property
     def is_rgb_printer(self) -> bool:
         return is_rgb_printer(self.data)
+
+    @property
+    def is_printer(self) -> bool:
+        """Whether it is of an RGB or a GRAY printer."""
+        return is_rgb_printer(self.data) or is_gray_printer(self.data)
 
     @property
     def description(self) -> str:
@@ -52,6 +58,10 @@ def is_profile(data: bytes) -> bool:
 
 def is_rgb_printer(header: bytes) -> bool:
     return is_profile(header) and header[12:20] == b"prtrRGB "
+
+
+def is_gray_printer(header: bytes) -> bool:
+    return is_profile(header) and header[12:20] == b"prtrGRAY"
 
 
 def read_header(path: Path) -> bytes:

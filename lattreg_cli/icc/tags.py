@@ -33,6 +33,11 @@ def encode_matrix(matrix: Array) -> bytes:
     return b"sf32\0\0\0\0" + fixed_point(matrix)
 
 
+def encode_curve(values: Array) -> bytes:
+    """curveType, from values on 0-1 that are sampled evenly."""
+    return b"curv\0\0\0\0" + struct.pack(">I", len(values)) + np.rint(65535 * values.clip(0, 1)).astype(">u2").tobytes()
+
+
 def decode_numbers(tag: bytes, count: int) -> Array | None:
     """The first numbers of an XYZ or sf32 tag, or None if it does not hold that many."""
     if tag[:4] not in (b"XYZ ", b"sf32") or len(tag) < 8 + 4 * count:

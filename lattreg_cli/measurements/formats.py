@@ -74,7 +74,7 @@ def _text_tables(text: str, file: str) -> list[Table]:
 
 def embedded_tables(profile: Profile) -> list[Table]:
     """From `CxF ` (i1Profiler), `targ` (lattreg, Argyll, Monaco), or `DevD` with `CIED` (ProfileMaker)."""
-    if not profile.is_rgb_printer:
+    if not profile.is_printer:
         classes = {"mntr": "display", "scnr": "scanner or camera", "prtr": f"{profile.colour_space.strip()!r} printer"}
         kind = classes.get(profile.device_class, "colour space or link")
         raise InputError(f"is a {kind} profile, not an RGB printer's; give a printer's measurements", profile.name)

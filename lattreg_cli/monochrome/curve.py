@@ -9,7 +9,7 @@ from lattreg_cli.icc.container import Profile
 from lattreg_cli.transform.cms import to_lab
 
 LEVELS = np.linspace(0, 1, 256)
-_SAME_LIGHTNESS = 0.01  # L*; above the rounding of a 16-bit table
+_SAME_LIGHTNESS = 0.002  # L*; just above the rounding of a 16-bit table
 
 
 def as_rgb(levels: Array) -> Array:
@@ -53,7 +53,7 @@ class ToneCurve:
         """The level that prints each absolute L*. Paper white is always 1, so that it gets no ink."""
         used = LEVELS >= self.darkest_level
         levels = np.interp(lightness, self.lab[used, 0], LEVELS[used])
-        return np.where(lightness >= self.paper[0] - _SAME_LIGHTNESS / 10, 1.0, levels)
+        return np.where(lightness >= self.paper[0] - _SAME_LIGHTNESS, 1.0, levels)
 
     def linear_lightness(self, shares: Array) -> Array:
         """The absolute L* that lies each share of the way from the black (0) to the paper (1)."""

@@ -19,7 +19,7 @@ _BENDS = np.diff(np.eye(len(LEVELS)), 2, axis=0)
 _ALPHAS = np.logspace(0, 9, 73)  # from passing through every reading to a straight line
 _LEAST_NOISE = 0.03  # in Lab units; no instrument repeats more closely
 _FREE_TERMS = 2  # a straight line has no second differences
-_LEAST_RISE = 0.02  # L* from one 8-bit level to the next, so that each lightness has one level
+_LEAST_RISE = 0.005  # L* from one 8-bit level to the next, so that each lightness has one level
 
 
 @dataclass(frozen=True)

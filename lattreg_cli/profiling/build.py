@@ -34,7 +34,7 @@ from lattreg_cli.transform.spaces import built_in
 
 STAGES = ("printer model", "gray balance", "Lab→RGB lattice", "rendering intents")
 DEFAULT_DESCRIPTION = "lattreg printer profile"
-_PERCEPTUAL_BLACK = {2: 0.0, 4: 3.137}  # L*; v4's is Y = 0.0034731 (ICC.1 table 16)
+PERCEPTUAL_BLACK = {2: 0.0, 4: 3.137}  # L*; v4's is Y = 0.0034731 (ICC.1 table 16)
 
 
 @dataclass(frozen=True)
@@ -83,7 +83,7 @@ def build_from_model(
         is_published, gray = settings.method == "paper", fit_gray_balance(model)
         neutrals = Neutrals.of(model, gray.eased())
         black = model.black_lightness if is_published else neutrals.black
-        blacks = (_PERCEPTUAL_BLACK[settings.icc_version], black)
+        blacks = (PERCEPTUAL_BLACK[settings.icc_version], black)
 
         announce(next(stages))
         lattice = lab_lattice(model.table, black, settings.nodes_per_axis)
@@ -107,9 +107,7 @@ def build_from_model(
 
     rendered = forward_table(lift_black(model.table, *blacks[::-1]))
     tags = {
-        "desc": encode_description(description, settings.icc_version),
-        "cprt": encode_copyright(settings.copyright, settings.icc_version),
-        "wtpt": encode_xyz(lab_to_xyz(model.paper)),
+        **descriptive_tags(description, model.paper, patches, settings, source_gamut),
         "A2B0": rendered,
         "A2B1": forward_table(model.table),
         "A2B2": rendered,
@@ -117,9 +115,20 @@ def build_from_model(
         "B2A1": inverse_table(colorimetric, gray),
         "B2A2": inverse_table(saturation, gray),
         "gamt": gamut_table(lattice, signed_distance(clipped)),
-        **measurement_tags(patches),
-        SETTINGS_TAG: encode_text(settings_text(settings, source_gamut)),
         **(extra_tags or {}),
     }
     profile = parse_profile(assemble_profile(tags, settings.icc_version, created), description)
     return BuiltProfile(profile, model, gray, colorimetric, held_out_rgb)
+
+
+def descriptive_tags(
+    description: str, paper: Array, patches: Patches, settings: ProfileSettings, source_gamut: Profile | None = None
+) -> dict[str, bytes]:
+    """What every profile holds beside its tables. `paper` is absolute Lab."""
+    return {
+        "desc": encode_description(description, settings.icc_version),
+        "cprt": encode_copyright(settings.copyright, settings.icc_version),
+        "wtpt": encode_xyz(lab_to_xyz(paper)),
+        **measurement_tags(patches),
+        SETTINGS_TAG: encode_text(settings_text(settings, source_gamut)),
+    }

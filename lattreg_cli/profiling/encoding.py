@@ -3,13 +3,12 @@
 import numpy as np
 
 from lattreg_cli.arrays import Array
-from lattreg_cli.icc.lut import IDENTITY_CURVES, Lut16, decode_lab, encode_lab
+from lattreg_cli.icc.lut import IDENTITY_CURVES, LAB_CURVE_ENTRIES, Lut16, decode_lab, encode_lab
 from lattreg_cli.model.device_table import DEVICE_LATTICE
 from lattreg_cli.profiling.gray_balance import GrayBalance
 from lattreg_cli.regression.fit import LatticeFit
 from lattreg_cli.regression.lattice import Lattice
 
-_LAB_CURVE_ENTRIES = 257 * 15 + 1  # puts L* = 100 exactly on an entry
 _DEVICE_CURVE_ENTRIES = 3 * 1365 + 1  # puts balanced values 0 and 1 exactly on entries
 # ArgyllCMS's applycal writes its calibration into the entries that a curve already has, so two would not do.
 _RGB_CURVE_ENTRIES = 1285 + 1  # 1285 divides 65535, so every entry is exact
@@ -40,6 +39,6 @@ def gamut_table(lattice: Lattice, signed_distance: Array) -> bytes:
 
 def _lab_curves(lattice: Lattice) -> Array:
     """Input curves that take Lab codes to positions along the lattice's uneven axes."""
-    lab = decode_lab(np.linspace([0.0] * 3, [1.0] * 3, _LAB_CURVE_ENTRIES))
+    lab = decode_lab(np.linspace([0.0] * 3, [1.0] * 3, LAB_CURVE_ENTRIES))
     positions = np.linspace(0, 1, lattice.shape[0])
     return np.column_stack([np.interp(lab[:, k], axis, positions) for k, axis in enumerate(lattice.axes)])

@@ -55,5 +55,5 @@ def _holds_other_readings(path: Path, readings_tag: bytes) -> bool:
 
 def profile_mark(path: Path) -> Mark | None:
     profile = read_profile(path)
-    is_ours = profile.is_rgb_printer and SETTINGS_TAG in profile.tags
+    is_ours = profile.is_printer and SETTINGS_TAG in profile.tags
     return Mark(PROFILE_KIND, embedded_record(profile).origin) if is_ours else None

@@ -34,6 +34,7 @@ class ProfileSettings:
     grid: int | None = None  # nodes a side in the Lab→RGB tables; None is the method's own default
     icc_version: IccVersion = 2
     copyright: str = "No copyright, use freely"
+    gray: bool = False  # whether a black-and-white profile is GRAY, and not RGB
     # These three apply to the published method only.
     bias: BiasKind = "gp"
     penalty: Penalty = "laplacian"

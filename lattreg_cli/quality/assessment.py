@@ -115,7 +115,7 @@ def assess_embedded(profile: Profile) -> Assessment:
 def assess_on_test(profile: Profile, readings: Readings, others: Sequence[Profile] = ()) -> Assessment:
     """Score every profile on the same patches, which none was built from, by one model of the printer."""
     profiles = [profile, *others]
-    trainings = [_training(each) for each in profiles]
+    trainings = [training_patches(each) for each in profiles]
     test = screen_test(readings.read(trainings[0]), profile)
     files = ", ".join(test.scored.files) or "the test"
     overlap = find_overlap(test.scored, [training for training in trainings if training])
@@ -154,7 +154,7 @@ def assess_on_test(profile: Profile, readings: Readings, others: Sequence[Profil
 
 def assess_print(profile: Profile, readings: Readings, target: Path) -> Assessment:
     """The measured print error, from the readings of the verification chart whose CSV is `target`."""
-    targets, training = read_targets(target), _training(profile)
+    targets, training = read_targets(target), training_patches(profile)
     check_chart_is_of(profile, training, targets)
     patches = readings.read(training, target)
     check_readings_are_of(targets, patches)
@@ -169,7 +169,7 @@ def _explained(evaluation: Evaluation, test: ScreenedTest, training: Patches | N
     return Assessment(evaluation, test.misreads, findings=record.findings, test_findings=causes, training=training)
 
 
-def _training(profile: Profile) -> Patches | None:
+def training_patches(profile: Profile) -> Patches | None:
     try:
         return embedded_measurements(profile)
     except InputError:

@@ -31,6 +31,7 @@ class Evaluation:
     print: Differences
     printer: Printer | None  # a model made from the readings, or None where they are too few for one
     notes: tuple[str, ...] = ()
+    is_of_tones: bool = False  # of a black-and-white mode, which has no gamut and whose tint is no error
 
     @property
     def is_measured(self) -> bool:

@@ -161,7 +161,7 @@ def _profile_data(scored: Scored) -> dict[str, Any]:
         "white": {**_end_data(traits.white, traits.measured_white), "ink": traits.ink_on_white},
         "black": _end_data(traits.black, traits.measured_black),
         "dmax": traits.dmax,
-        "gamut_volume": round(traits.gamut_volume),
+        "gamut_volume": round(traits.gamut_volume or 0),
     }
     if scored.contests:
         data["wilcoxon"] = {direction: asdict(contest) for direction, contest in scored.contests.items()}
@@ -197,7 +197,8 @@ def trait_rows(scored: Scored) -> dict[str, str]:
     if traits.ink_on_white >= VISIBLE_INK:
         rows["white"] += f"; gets ink (RGB {255 - traits.ink_on_white:.0f})"
     rows["Dmax"] = "unknown" if traits.dmax is None else f"{traits.dmax:.2f}"
-    rows["gamut volume"] = f"{round(traits.gamut_volume, -3):,.0f} cubic Lab units"
+    if traits.gamut_volume is not None:
+        rows["gamut volume"] = f"{round(traits.gamut_volume, -3):,.0f} cubic Lab units"
     return rows
 
 

@@ -44,7 +44,7 @@ class Traits:
     measured_white: Array | None
     measured_black: Array | None
     ink_on_white: float  # how far white falls short of RGB 255, in the worst intent
-    gamut_volume: float
+    gamut_volume: float | None  # None for a black-and-white mode
 
     @property
     def dmax(self) -> float | None:
@@ -67,6 +67,8 @@ def find_traits(evaluation: Evaluation) -> Traits:
         gray = gray or modelled_grays(profile, on_paper)
         shadows, banding = shadow_steps(profile, on_paper), roughness(profile, on_paper)
     ink = ink_on_white(profile)
+    if evaluation.is_of_tones:
+        return Traits(None, shadows, banding, white, black, measured_white, measured_black, ink, None)
     return Traits(gray, shadows, banding, white, black, measured_white, measured_black, ink, gamut_volume(profile))
 
 

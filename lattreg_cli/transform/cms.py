@@ -14,6 +14,7 @@ import numpy as np
 
 from lattreg_cli.arrays import Array
 from lattreg_cli.colour import D50, lab_to_xyz, lift_black, xyz_to_lab
+from lattreg_cli.cube import SAME_RGB
 from lattreg_cli.errors import InputError
 from lattreg_cli.icc.container import Profile, parse_profile
 from lattreg_cli.icc.lut import IDENTITY_CURVES, Lut16, decode_lut16, encode_lab
@@ -44,6 +45,20 @@ def to_lab(values: Array, profile: Profile, intent: str = "relative") -> Array:
 
 def from_lab(lab: Array, profile: Profile, intent: str = "relative", bpc: bool = False) -> Array:
     return convert(lab, built_in("Lab"), profile, intent, bpc).clip(0, 1)
+
+
+def is_monochrome(printer: Profile) -> bool:
+    """Whether an RGB printer profile is for a black-and-white mode, and so sends R = G = B for every colour."""
+    return _sends_gray_for(np.array([[50.0, 50, 30], [70, -40, 40], [40, 10, -50]]), printer)
+
+
+def sends_grays_unchanged(printer: Profile) -> bool:
+    """Whether it sends R = G = B for neutrals, where a colour printer's profile would correct their cast."""
+    return _sends_gray_for(np.outer([30.0, 45, 60, 75], [1, 0, 0]), printer)
+
+
+def _sends_gray_for(lab: Array, printer: Profile) -> bool:
+    return bool(np.ptp(from_lab(lab, printer), axis=1).max() < SAME_RGB)
 
 
 def _absolute(values: Array, source: Profile, target: Profile) -> Array:

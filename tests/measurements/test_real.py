@@ -66,7 +66,6 @@ def test_spectra_give_i1profilers_own_lab(real_data, bands):
         ("chart_only*", "estimates"),
         ("decimal_commas*", "no RGB values"),
         ("cxf_spot*", "no RGB values"),
-        ("grey_only*", "gray patches only"),
         ("colorburst*", "no field list"),
     ],
 )

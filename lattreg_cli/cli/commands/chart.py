@@ -34,10 +34,13 @@ def _page_size_name(text: str) -> str:
     type=int,
     metavar="N",
     help=f"How many patches.  [default: {COUNTS['profiling'].usual}; {COUNTS['base'].usual} with --base; "
-    f"{COUNTS['refine'].usual} with --refine; {COUNTS['verify'].usual} with --verify]",
+    f"{COUNTS['refine'].usual} with --refine; {COUNTS['verify'].usual} with --verify]  "
+    f"For a wedge, its steps.  [default: {COUNTS['wedge'].usual}]",
 )
 @click.option("--pages", type=int, metavar="N", help="Fill this many pages, in place of a number of patches.")
-@click.option("-o", "--output", metavar="NAME", help="What to call the files.  [default: chart, refine or verify]")
+@click.option(
+    "-o", "--output", metavar="NAME", help="What to call the files.  [default: chart, refine, verify or wedge]"
+)
 @click.option(
     "--paper",
     type=_page_size_name,
@@ -60,6 +63,7 @@ def _page_size_name(text: str) -> str:
 )
 @click.option("--refine", type=PATH, metavar="PROFILE", help="Make a second chart that complements this profile's.")
 @click.option("--focus", metavar="gray|IMAGE", help="Aim the chart at black-and-white work or at a picture's colours.")
+@click.option("--wedge", is_flag=True, help="Make a wedge of gray steps, to profile a black-and-white mode from.")
 @click.option("--verify", is_flag=True, help="Make a test of a profile: known colours, converted through it.")
 @profile_option
 @force_option
@@ -74,6 +78,7 @@ def command(output: str | None, verify: bool, profile_path: Path | None, as_json
       lattreg chart --pages 1 --instrument i1pro -o glossy
       lattreg chart --base makers.icc -n 60 -o matte
       lattreg chart --refine glossy.icc --focus gray -n 40
+      lattreg chart --wedge -n 21
       lattreg chart --verify -p glossy.icc -o check
     """
     if not verify and click.get_current_context().get_parameter_source("profile_path") is ParameterSource.COMMANDLINE:

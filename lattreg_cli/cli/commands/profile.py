@@ -42,6 +42,7 @@ def _choice(name: str, text: str) -> Any:
 @click.option("--notes", help="The driver's settings, to store in the profile.")
 @click.option("--shop", metavar="NAME", help="Your name, for the profile and the head of the report.")
 @_choice("icc_version", "ICC version: 2.4 or 4.3.")
+@click.option("--gray/--rgb", help="For a gray wedge: write a GRAY profile, or an RGB one.  [default: rgb]")
 @click.option(
     "--grid",
     type=click.IntRange(MIN_GRID, MAX_GRID),
@@ -75,6 +76,7 @@ def command(files: tuple[Path, ...], output: Path | None, gates: Gates, as_json:
 
     Several files are joined (a reference and its readings) or pooled; give the newest last. A FILE may be an earlier
     profile, whose readings and settings are then used again. A chart that was printed wrongly gives no profile.
+    Readings that are all gray give a black-and-white profile.
 
     \b
       lattreg profile measurements.csv -o glossy.icc

@@ -11,6 +11,7 @@ from lattreg_cli.quality.report.chart_map import chart_map
 from lattreg_cli.quality.report.frame import write_page
 from lattreg_cli.quality.report.overlay import overlay_of
 from lattreg_cli.quality.report.plots import Axis, Plot, histogram, round_ticks
+from lattreg_cli.quality.report.tones import tones_of
 from lattreg_cli.quality.summary import Summary, contest_lines, trait_rows, worst_patches
 from lattreg_cli.quality.traits import GrayCast, black_lightness
 from lattreg_cli.quality.wording import finding_label, format_lab
@@ -36,6 +37,7 @@ def write_report(output: Output, summary: Summary, failures: Sequence[str]) -> N
         gray_curves=gray_curves(evaluation.profile),
         gray_cast=gray and gray_cast(gray),
         overlay=overlay_of(profiles),
+        tones=tones_of(evaluation.profile, evaluation.patches) if evaluation.is_of_tones else None,
         finding_label=finding_label,
         stats_of=ErrorStats.of,
         format_lab=format_lab,

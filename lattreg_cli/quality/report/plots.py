@@ -24,6 +24,7 @@ class Plot:
     x: Axis
     y: Axis
     lines: list[tuple[str, Array]]  # each line's classes in the style sheet, and its (n, 2) points
+    dots: Array | None = None  # (n, 2) readings, drawn behind the lines
 
     def points(self, line: Array) -> str:
         placed = zip(self.x.place(line[:, 0]), self.y.length - self.y.place(line[:, 1]), strict=True)
