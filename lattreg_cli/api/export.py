@@ -8,21 +8,24 @@ from typing import Literal, get_args
 from lattreg_cli.api.arguments import Intent, PathLike, ProfileLike, as_paths, one_of, printer_profile, public
 from lattreg_cli.errors import ChoiceError, InputError
 from lattreg_cli.outputs import Output
+from lattreg_cli.transform.cms import is_monochrome
 from lattreg_cli.transform.conversion import Conversion
 from lattreg_cli.transform.export import KINDS, cube_file, curves_csv, device_link, export_mark, lattice_csv
 from lattreg_cli.transform.link import GRIDS, LinkError
 from lattreg_cli.transform.spaces import SourceLike, files_of, source_profile
 
-ExportFormat = Literal["cube", "link", "curves", "lattice"]
+ExportFormat = Literal["cube", "link", "curves", "lattice", "acv"]
 
 _ENDINGS: dict[ExportFormat, str] = {
     "cube": ".cube",
     "link": ".link.icc",
     "curves": ".curves.csv",
     "lattice": ".lattice.csv",
+    "acv": ".acv",
 }
 _FORMATS_OF_SUFFIX: dict[str, list[ExportFormat]] = {
     ".cube": ["cube"],
+    ".acv": ["acv"],
     ".icc": ["link"],
     ".icm": ["link"],
     ".csv": ["curves", "lattice"],
@@ -33,7 +36,7 @@ _CONVERSIONS = {"cube": cube_file, "link": device_link}
 
 @dataclass(frozen=True)
 class Exported:
-    """What was written. A table has `rows`, and a conversion has the fields after that."""
+    """What was written. A table has `rows`, a conversion the next four fields, and a correction curve the last two."""
 
     output: Path
     format: ExportFormat
@@ -44,11 +47,15 @@ class Exported:
     bpc: bool | None = None
     grid: int | None = None
     error: LinkError | None = None
+    target: str | None = None
+    lightness_error: float | None = None  # the most that a tone misses the target by, in L*
 
     def as_data(self) -> dict[str, object]:
         return {name: value for name, value in asdict(self).items() if value is not None}
 
     def __str__(self) -> str:
+        if self.target:
+            return f"{self.output}: a correction curve to {self.target}, true to within {self.lightness_error:.2f} L*"
         if self.error is None:
             return f"{self.output}: {self.rows:,} rows"
         return (
@@ -68,11 +75,15 @@ def export(
     intent: Intent = "relative",
     bpc: bool = True,
     grid: int | None = None,
+    target: PathLike | None = None,
     force: bool = False,
 ) -> Exported:
     """Write the conversion from `source` as a "cube" or a "link", or the profile's "curves" or "lattice" as CSV.
 
     Without `format`, the output's ending decides. Without `output`, the file is named after the profile.
+
+    For a black-and-white profile, "acv" and "cube" hold the curve that makes L* linear, or that makes it follow the
+    steps in the file `target`. With a `source` or a `grid`, its "cube" is the conversion.
     """
     path = None if output is None else as_paths([output])[0]
     format, intent = _format(format, path), one_of("intent", intent, get_args(Intent))
@@ -81,6 +92,15 @@ def export(
     if grid is not None and not (isinstance(grid, Integral) and 2 <= grid <= GRIDS[-1]):
         raise InputError(f"grid is {grid!r}; use 2 to {GRIDS[-1]} nodes a side")
     printer, space = printer_profile(profile), source_profile(source or "sRGB")
+    aim = None if target is None else as_paths([target])[0]
+    is_conversion = bool(source or grid)
+    is_correction = format == "acv" or (
+        format == "cube" and bool(aim or (is_monochrome(printer) and not is_conversion))
+    )
+    if (aim and not is_correction) or (is_correction and is_conversion):
+        raise ChoiceError("a correction curve is an .acv or a .cube; it takes --target, and no --source or --grid")
+    if format in _TABLES and is_monochrome(printer):
+        raise InputError("is a black-and-white profile, which is one curve; export it with --format acv", printer.name)
     sources = files_of(printer)
     if path is None and not sources:
         raise InputError("the profile is not a file that the export could be named after; give an output")
@@ -89,12 +109,17 @@ def export(
         KINDS[format],
         export_mark,
         sources,
-        other_inputs=files_of(space),
+        other_inputs=[*files_of(space), *as_paths(aim)],
         is_default=path is None,
         force=force,
     )
-    file.check()
+    if is_correction:
+        from lattreg_cli.api.correction_export import write_correction  # loads scipy
 
+        miss = write_correction(file, printer, aim, as_acv=format == "acv")
+        return Exported(file.path, format, printer.name, intent, target=str(aim or "linear L*"), lightness_error=miss)
+
+    file.check()
     if format in _TABLES:
         data = _TABLES[format](printer, intent, file.mark.origin)
         file.write(data)

@@ -55,6 +55,15 @@ def with_paper_at_the_top(patches: Patches) -> Patches:
     return replace(patches, rgb=1 - patches.rgb, notes=(*patches.notes, note))
 
 
+def missing_end(steps: Array) -> str | None:
+    """Which end these sorted levels lack, in words. None if they have both."""
+    if steps[-1] < WHITE_FLOOR:
+        return f"has no step of bare paper, as its lightest is {as_step(steps[-1])}"
+    if steps[0] > 1 - WHITE_FLOOR:
+        return f"has no step of full black, as its darkest is {as_step(steps[0])}"
+    return None
+
+
 def shortcoming(patches: Patches) -> str | None:
     """Why the wedge is not enough to fit a curve to, and the remedy. None if it is enough."""
     steps = np.unique(levels_of(patches))
@@ -63,10 +72,8 @@ def shortcoming(patches: Patches) -> str | None:
         return (
             f"has only {len(steps)} gray steps, where {_FEWEST_STEPS} is the least and 21 or more is usual; {_REMEDY}"
         )
-    if steps[-1] < WHITE_FLOOR:
-        return f"has no step of bare paper, as its lightest is {as_step(steps[-1])}; measure the paper and add it"
-    if steps[0] > 1 - WHITE_FLOOR:
-        return f"has no step of full black, as its darkest is {as_step(steps[0])}; {_REMEDY}"
+    if end := missing_end(steps):
+        return f"{end}; add that step's reading, or {_REMEDY}"
     if gaps.max() > _WIDEST_GAP:
         darker, lighter = steps[gaps.argmax() :][:2]
         return f"has no step between {as_step(lighter)} and {as_step(darker)}; {_REMEDY}"

@@ -25,13 +25,19 @@ from lattreg_cli.transform.link import GRIDS, USUAL_GRID, Link, LinkError, accur
 _LINK_VERSION = 2  # which every colour engine reads
 _TITLE_LENGTH = 200
 _MAX_EXPORT_BYTES = 100 * MEGABYTE
-KINDS = {"cube": ".cube file", "link": "device link", "curves": "table of curves", "lattice": "lattice table"}
+KINDS = {
+    "cube": ".cube file",
+    "link": "device link",
+    "curves": "table of curves",
+    "lattice": "lattice table",
+    "acv": "curves file",
+}
 _HEADERS = {"curves": "value,R,G,B", "lattice": "i,j,k,L,a,b,R,G,B"}
 _ORIGIN_TAG = "ltro"
 # A CSV has no place for a comment. Its origin follows the last number as further decimals, too small to change it.
 _ORIGIN_GAP = "0" * 24
 _HOW = rf" \((?:{'|'.join(INTENTS)})(?:, BPC)?\)"
-_CUBE_START = re.compile(rf'TITLE "(?:.*, lattreg ?(\w*)|.* to .*{_HOW})"\nLUT_3D_SIZE \d+\n\d')
+_CUBE_START = re.compile(rf'TITLE "(?:.*, lattreg ?(\w*)|.* to .*{_HOW})"\nLUT_[13]D_SIZE \d+\n\d')
 _CSV_END = re.compile(rf",-?\d+\.\d{{6}},-?\d+\.\d{{6}}(?:{_ORIGIN_GAP}(\d+))?\n\Z")
 
 
@@ -55,11 +61,16 @@ def export_mark(path: Path) -> Mark | None:
 def cube_file(conversion: Conversion, grid: int | None = None, origin: str = "") -> tuple[bytes, Link, LinkError]:
     """A .cube with no domain keywords, which suits both Adobe's and Resolve's dialect."""
     link = build_link(_from_rgb(conversion), grid or USUAL_GRID, curves=False)
-    name = re.sub(r'[^ -~]|["\\#]', "_", plain_spelling(_title(conversion)))[:_TITLE_LENGTH]
-    title = f"{name}, lattreg {origin}".rstrip()
+    title = cube_title(_title(conversion), origin)
     rows = link.nodes.transpose(2, 1, 0, 3).reshape(-1, 3).astype(float)  # red varies fastest
     data = _table(f'TITLE "{title}"\nLUT_3D_SIZE {len(link.nodes)}', rows, "%.6f %.6f %.6f")
     return data, link, link_error(link, conversion)
+
+
+def cube_title(name: str, origin: str) -> str:
+    """The name in characters that every reader takes, and the mark."""
+    plain = re.sub(r'[^ -~]|["\\#]', "_", plain_spelling(name))[:_TITLE_LENGTH]
+    return f"{plain}, lattreg {origin}".rstrip()
 
 
 def device_link(conversion: Conversion, grid: int | None = None, origin: str = "") -> tuple[bytes, Link, LinkError]:

@@ -90,3 +90,15 @@ def test_uneven_steps_under_an_unknown_heading_are_not_taken_as_even(tmp_path):
 def test_a_mistyped_step_is_named(tmp_path):
     with pytest.raises(InputError, match="line 12: Gray is 500"):
         read(tmp_path, table("Gray,L", np.where(INK == 50, 500, INK), LIGHTNESS))
+
+
+@pytest.mark.parametrize(
+    ("header", "readings"), [("Gray,L", LIGHTNESS), ("Gray,Density", DENSITY), ("ID,L", LIGHTNESS)]
+)
+def test_a_step_that_was_not_read_keeps_the_others_in_their_places(tmp_path, header, readings):
+    lines = table(header, INK, readings).splitlines()
+    lines[5] = "20,"
+    patches = read(tmp_path, "\n".join(lines))
+    assert patches.rgb[:, 0] == pytest.approx(np.delete(1 - INK / 100, 4))
+    assert patches.lab[:, 0] == pytest.approx(np.delete(LIGHTNESS, 4), abs=1e-4)
+    assert "no reading for 1" in patches.notes[-1]

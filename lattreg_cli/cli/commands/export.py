@@ -18,18 +18,22 @@ if TYPE_CHECKING:
 
 @click.command("export")
 @profile_option
-@click.option("-o", "--output", type=PATH, help="A .cube, .icc or .csv file.  [default: named after the profile]")
+@click.option("-o", "--output", type=PATH, help="A .cube, .icc, .csv or .acv file.  [default: named after the profile]")
 @click.option(
     "--format",
     "kind",
-    type=click.Choice(["cube", "link", "curves", "lattice"], case_sensitive=False),
+    type=click.Choice(["cube", "link", "curves", "lattice", "acv"], case_sensitive=False),
     help="The conversion as a .cube or an ICC device link, or the profile's gray-balance curves or Lab to RGB lattice"
-    " as CSV.  [default: by the output's name, else cube]",
+    " as CSV. For a black-and-white profile, acv and cube hold its correction curve."
+    "  [default: by the output's name, else cube]",
 )
 @click.option("--source", metavar="FILE", help=f"The space to convert from: {SOURCE_CHOICES}.  [default: sRGB]")
 @intent_option
 @bpc_option
 @click.option("--grid", type=click.IntRange(2, 129), help="Nodes a side.  [default: 65; for a link, as apply chooses]")
+@click.option(
+    "--target", type=PATH, metavar="FILE", help="For a correction curve: the L* of each step.  [default: linear L*]"
+)
 @force_option
 @config_option
 @json_option
@@ -41,6 +45,7 @@ def command(
     intent: "Intent",
     bpc: bool,
     grid: int | None,
+    target: Path | None,
     force: bool,
     as_json: bool,
 ) -> None:
@@ -49,10 +54,19 @@ def command(
     \b
       lattreg export -p glossy.icc --source AdobeRGB -o glossy.cube
       lattreg export -p glossy.icc --format lattice
+      lattreg export -p black-and-white.icc --format acv
     """
     try:
         written = lattreg_cli.export(
-            profile_path, output, format=kind, source=source, intent=intent, bpc=bpc, grid=grid, force=force
+            profile_path,
+            output,
+            format=kind,
+            source=source,
+            intent=intent,
+            bpc=bpc,
+            grid=grid,
+            target=target,
+            force=force,
         )
     except ChoiceError as error:
         raise click.UsageError(str(error)) from error
