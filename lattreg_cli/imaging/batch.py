@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Literal
 
 from lattreg_cli.errors import InputError
-from lattreg_cli.icc.container import is_rgb_printer, parse_profile
+from lattreg_cli.icc.container import is_gray_printer, is_rgb_printer, parse_profile
 from lattreg_cli.imaging.convert import ApplySettings, PageConverter, source_of
 from lattreg_cli.imaging.image_files import READ_FORMATS, image_output, open_image, output_format, write_image
 from lattreg_cli.imaging.marks import CHART, PRINT, PROOF, is_proof, mark_of, properties_of
@@ -97,7 +97,7 @@ def _inspect(path: Path, settings: ApplySettings, origins: Callable[[Path], set[
 
 def _is_converted(page: Page, settings: ApplySettings) -> bool:
     """Whether the page is a proof, or holds this printer's RGB, or is an output whose printer is not recorded."""
-    if is_rgb_printer(page.profile or b""):
+    if is_rgb_printer(page.profile or b"") or is_gray_printer(page.profile or b""):
         with suppress(InputError):
             own = parse_profile(page.profile or b"")
             return same_printer(own, settings.printer) or same_printer(own, parse_profile(settings.output_profile))

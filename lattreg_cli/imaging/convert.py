@@ -43,7 +43,9 @@ class ApplySettings:
 
     @cached_property
     def output_profile(self) -> bytes:
-        return described(built_in("sRGB"), PROOF_DESCRIPTION).data if self.proof else embedded_profile(self.printer)
+        if self.proof:
+            return described(built_in("sRGB"), PROOF_DESCRIPTION).data
+        return embedded_profile(self.printer.gray_original or self.printer)
 
 
 def source_of(page: Page, override: Profile | None) -> tuple[Profile, str | None]:
@@ -96,4 +98,12 @@ class PageConverter:
         tags = recoloured(page.tags if page.colours == 3 else without_layout_description(page.tags))
         storage = replace(page.storage, quality=how.quality)
         page = page.map(convert, space="RGB ", dtype=dtype, profile=profile, tags=tags, storage=storage)
+        if how.printer.gray_original and not how.proof:
+            page = _as_gray(page)
         return with_properties(page, Recipe=how.recipe)
+
+
+def _as_gray(page: Page) -> Page:
+    """One channel of a page that has R = G = B, followed by any alpha."""
+    tags = without_layout_description(page.tags)
+    return page.map(lambda block: np.ascontiguousarray(block[..., 2:]), space="GRAY", tags=tags)

@@ -14,7 +14,7 @@ from lattreg_cli.transform.pixels import GAMUT_TOLERANCE
 from lattreg_cli.transform.spaces import with_tags
 
 _FORWARD, _INVERSE = ("A2B0", "A2B1", "A2B2"), ("B2A0", "B2A1", "B2A2")
-_SMALL_TAGS = ("desc", "cprt", "wtpt", "bkpt", "chad")
+_SMALL_TAGS = ("desc", "cprt", "wtpt", "bkpt", "chad", "kTRC")
 _SMALL_ENOUGH = 320_000  # bytes; a profile within this keeps all its tables
 _MOST_FORWARD_BYTES = 700_000  # Pillow refuses a PNG whose profile is over 1 MiB
 _FORWARD_GRID, _INVERSE_GRID = 33, 17
@@ -27,12 +27,12 @@ def embedded_profile(printer: Profile) -> bytes:
 
 def same_printer(first: Profile, second: Profile) -> bool:
     """Whether the two give printer RGB the same meaning, as a profile and its compact copy do."""
-    return all(first.tags.get(name) == second.tags.get(name) for name in ("A2B0", "A2B1", "wtpt"))
+    return all(first.tags.get(name) == second.tags.get(name) for name in ("A2B0", "A2B1", "kTRC", "wtpt"))
 
 
 def _compact(printer: Profile) -> bytes:
     tags = {name: tag for name, tag in printer.tags.items() if name in (*_SMALL_TAGS, *_FORWARD, *_INVERSE, "gamt")}
-    if sum(map(len, set(tags.values()))) > _SMALL_ENOUGH:
+    if printer.is_rgb_printer and sum(map(len, set(tags.values()))) > _SMALL_ENOUGH:
         forward_bytes = sum(map(len, {tags.get(name, b"") for name in _FORWARD}))
         if forward_bytes > _MOST_FORWARD_BYTES or printer.connection_space != "Lab ":
             tags |= dict.fromkeys(_FORWARD, _table(encode_lab(to_lab(_lattice(_FORWARD_GRID), printer))))
