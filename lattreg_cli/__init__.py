@@ -16,6 +16,7 @@ if TYPE_CHECKING:
         convert_images as convert_images,
     )
     from lattreg_cli.api.chart import MadeChart as MadeChart, make_chart as make_chart
+    from lattreg_cli.api.compare import Comparison as Comparison, ComparisonRow as ComparisonRow, compare as compare
     from lattreg_cli.api.evaluate import Accuracy as Accuracy, evaluate as evaluate
     from lattreg_cli.api.export import Exported as Exported, export as export
     from lattreg_cli.api.inspect import inspect as inspect
@@ -28,6 +29,9 @@ _MODULES = {
     "MadeProfile": "profile",
     "evaluate": "evaluate",
     "Accuracy": "evaluate",
+    "compare": "compare",
+    "Comparison": "compare",
+    "ComparisonRow": "compare",
     "convert_image": "apply",
     "convert_images": "apply",
     "Batch": "apply",

@@ -19,10 +19,11 @@ from lattreg_cli.api.readings import given_readings
 from lattreg_cli.errors import CheckFailed, InputError
 from lattreg_cli.findings import Finding
 from lattreg_cli.monochrome.assessment import assess_wedge, is_wedge_test
-from lattreg_cli.quality.assessment import Readings, assess_embedded, assess_on_test, assess_print
+from lattreg_cli.quality.assessment import assess_embedded, assess_on_test, assess_print
 from lattreg_cli.quality.differences import ErrorStats
 from lattreg_cli.quality.evaluation import Basis
 from lattreg_cli.quality.gates import Gates
+from lattreg_cli.quality.readings import Readings
 from lattreg_cli.quality.summary import Summary
 from lattreg_cli.quality.text import as_text
 

@@ -1,4 +1,4 @@
-"""Quality gates and the report option, shared by `profile` and `evaluate`."""
+"""Quality gates and the report option, shared by `profile`, `evaluate` and `compare`."""
 
 import functools
 import math
@@ -36,6 +36,11 @@ class _DeltaE(click.ParamType):
         return limit
 
 
+def limit_option(flag: str, figure: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    text = f"Fail, with exit code 3, if the {figure} ΔE76 is over this."
+    return click.option(flag, type=_DeltaE(), metavar="NUMBER", help=text)
+
+
 def gate_options(command: Callable[..., None]) -> Callable[..., None]:
     """Adds --max-mean, --max-p95 and --max-error, which arrive as the one argument `gates`."""
 
@@ -45,6 +50,5 @@ def gate_options(command: Callable[..., None]) -> Callable[..., None]:
 
     decorated: Callable[..., None] = with_gates
     for flag, figure in reversed(_LIMITS.items()):
-        text = f"Fail, with exit code 3, if the {figure} ΔE76 is over this."
-        decorated = click.option(flag, type=_DeltaE(), metavar="NUMBER", help=text)(decorated)
+        decorated = limit_option(flag, figure)(decorated)
     return decorated

@@ -107,8 +107,8 @@ def _as_pages(chart: Sheet, loose: list[Sheet]) -> list[Join]:
 
 def _clash(matched: dict[Sheet, list[int]], first: Sheet, second: Sheet) -> bool:
     """Whether the two claim the same rows of the chart for different colours."""
-    claimed = (np.take(matched[page], page.read_rows) for page in (first, second))
-    _, here, there = np.intersect1d(*claimed, return_indices=True)
+    first_rows, second_rows = (np.take(matched[page], page.read_rows) for page in (first, second))
+    _, here, there = np.intersect1d(first_rows, second_rows, return_indices=True)
     return bool(len(here) and np.median(np.abs(first.lab[0][here, 0] - second.lab[0][there, 0])) > _READ_AGAIN)
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from lattreg_cli.arrays import Array
-from lattreg_cli.colour import D50, xyz_to_lab
+from lattreg_cli.colour import D50, lab_to_xyz, xyz_to_lab
 from lattreg_cli.errors import InputError
 from lattreg_cli.measurements.spectra import STEP, WAVELENGTHS, colour_science, resampled, spectra_to_lab
 
@@ -66,6 +66,10 @@ class Light:
         """The Bradford matrix from the light's white to D50, which is what a profile's `chad` tag holds."""
         white = self.weights().sum(axis=0)
         return colour_science().adaptation.matrix_chromatic_adaptation_VonKries(white, D50, "Bradford")
+
+    def unadapted(self, lab: Array) -> Array:
+        """Adapted Lab, as it measures under this light with D50 as its white. ArgyllCMS's profiles hold that."""
+        return lab if self.is_d50 else xyz_to_lab(lab_to_xyz(lab) @ np.linalg.inv(self.adaptation()).T)
 
     def lab(self, bands: Array, reflectance: Array) -> Array:
         """(n, 3) Lab of (n, bands) reflectance under this light, adapted to D50 (ICC.1 Annex E)."""

@@ -15,6 +15,7 @@ from lattreg_cli.measurements.spectra import Spectra
 
 MAX_PATCHES = 20_000
 WHITE_FLOOR = 0.99  # 253 of 255: below it the driver lays down ink
+SAME_CHART = 0.8  # two lists of patches are of one chart if the larger has this share of the smaller's RGB values
 PADDING_ID = "0"  # Argyll fills up a chart's last strip with patches that all have this ID
 
 
@@ -77,6 +78,10 @@ class Patches:
     def is_white(self) -> Mask:
         """Which patches are bare paper."""
         return self.rgb.min(axis=1) >= WHITE_FLOOR
+
+    @property
+    def is_black(self) -> Mask:
+        return self.rgb.max(axis=1) <= 1 - WHITE_FLOOR
 
     @property
     def is_padding(self) -> Mask:

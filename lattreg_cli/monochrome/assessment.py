@@ -16,12 +16,14 @@ from lattreg_cli.monochrome.examination import FittedWedge, examine_wedge
 from lattreg_cli.monochrome.wedge import check_all_gray, is_wedge, levels_of, shortcoming, with_paper_at_the_top
 from lattreg_cli.profiling.record import embedded_record
 from lattreg_cli.profiling.settings import embedded_settings
-from lattreg_cli.quality.assessment import Assessment, Readings, training_patches
+from lattreg_cli.quality.assessment import Assessment
 from lattreg_cli.quality.causes import Misreads
 from lattreg_cli.quality.differences import Differences
 from lattreg_cli.quality.evaluation import Basis, Evaluation, StandIn, chosen_rgb, on_test_patches
+from lattreg_cli.quality.readings import Readings
 from lattreg_cli.quality.verified_print import against_targets, check_chart_is_of, check_readings_are_of
 from lattreg_cli.transform.cms import is_monochrome, sends_grays_unchanged
+from lattreg_cli.transform.viewing_light import in_its_light
 
 _MOSTLY = 0.9  # a share of the readings
 _VISIBLE_DRIFT = 1.0  # mean L*
@@ -38,7 +40,7 @@ def assess_wedge(
     profile: Profile, readings: Readings | None, others: Sequence[Profile], chart: Path | None
 ) -> Assessment:
     """On the readings of a wedge, or of the verification wedge whose CSV is `chart`, or else by cross-validation."""
-    training = training_patches(profile)
+    training = in_its_light(profile).training
     if readings is None:
         return _assess_embedded(profile, training)
     patches = readings.read(training, chart)

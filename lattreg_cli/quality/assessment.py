@@ -1,9 +1,8 @@
 """From files to evaluations: which test is fair, given the profiles and the readings at hand."""
 
+import shlex
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
-from os import PathLike
 from pathlib import Path
 
 from lattreg_cli.errors import InputError
@@ -12,10 +11,7 @@ from lattreg_cli.icc.container import Profile
 from lattreg_cli.measurements import (
     Patches,
     embedded_measurements,
-    in_light_of,
-    read_measurements,
     read_targets,
-    relight,
 )
 from lattreg_cli.model.printer import fit_printer_model
 from lattreg_cli.model.storage import stored_model
@@ -23,9 +19,11 @@ from lattreg_cli.profiling.build import build_from_model
 from lattreg_cli.profiling.settings import embedded_settings
 from lattreg_cli.quality.causes import Misreads, ScreenedTest, explain_test, record_of, screen_test
 from lattreg_cli.quality.evaluation import Evaluation, cross_validate, on_test_patches
-from lattreg_cli.quality.fairness import FEWEST_COLOURS, find_overlap, fit_stand_in
+from lattreg_cli.quality.fairness import FEWEST_COLOURS, find_overlap, fit_stand_in, has_repeated_chart
+from lattreg_cli.quality.readings import Readings
 from lattreg_cli.quality.verified_print import against_targets, check_chart_is_of, check_readings_are_of
 from lattreg_cli.screening.examination import Examination
+from lattreg_cli.transform.viewing_light import LitProfile
 
 _MEASURE_ANOTHER = "print and measure another chart, such as the one from `lattreg chart --verify`"
 
@@ -54,48 +52,6 @@ class Assessment:
         return cls(evaluation, misreads, findings=found, remarks=tuple(remarks), training=evaluation.patches)
 
 
-@dataclass(frozen=True)
-class Readings:
-    """Files of readings, or patches that have been read, and the options of `read_measurements`."""
-
-    paths: Sequence[Path] | Patches
-    condition: str | None = None
-    illuminant: str | PathLike[str] | None = None
-    rgb_scale: float | None = None
-    uv: float | None = None
-
-    def read(self, training: Patches | None, chart: Path | None = None) -> Patches:
-        """Under the light and the condition that the profile was built for, unless others were asked for."""
-        asked = any(option is not None for option in (self.condition, self.illuminant, self.uv))
-        patches = self._as_given(self.condition, chart)
-        if training:
-            with suppress(InputError):  # whatever cannot be matched is reported below
-                if not self.condition and training.condition and patches.condition not in (None, training.condition):
-                    patches = self._as_given(training.condition, chart)
-            with suppress(InputError):
-                patches = in_light_of(patches, training)
-        if asked:
-            patches = relight(patches, condition=self.condition, illuminant=self.illuminant, uv=self.uv)
-        if training is None or patches.lit_like(training):
-            return patches
-        if asked:
-            note = f"The profile was built from {training.lighting}, and the difference counts as error"
-            return replace(patches, notes=(*patches.notes, note))
-        same_lamp = patches.light.lamp == training.light.lamp
-        option = f"--condition {patches.condition}" if same_lamp else f"--illuminant {patches.illuminant}"
-        raise InputError(
-            f"does not match the profile: it holds {patches.lighting}, and the profile was built from "
-            f"{training.lighting}; give spectral readings that were measured in the same way, or add {option} to "
-            "count the difference as error",
-            ", ".join(patches.files) or None,
-        )
-
-    def _as_given(self, condition: str | None, chart: Path | None) -> Patches:
-        if isinstance(self.paths, Patches):
-            return self.paths
-        return read_measurements(self.paths, condition=condition, rgb_scale=self.rgb_scale, chart=chart)
-
-
 def assess_embedded(profile: Profile) -> Assessment:
     """Cross-validate one of our profiles on the measurements inside it."""
     settings = embedded_settings(profile)
@@ -114,8 +70,9 @@ def assess_embedded(profile: Profile) -> Assessment:
 
 def assess_on_test(profile: Profile, readings: Readings, others: Sequence[Profile] = ()) -> Assessment:
     """Score every profile on the same patches, which none was built from, by one model of the printer."""
-    profiles = [profile, *others]
-    trainings = [training_patches(each) for each in profiles]
+    lit = [readings.lit_profile(each) for each in (profile, *others)]
+    profiles, trainings = [each.profile for each in lit], [each.training for each in lit]
+    profile = profiles[0]
     test = screen_test(readings.read(trainings[0]), profile)
     files = ", ".join(test.scored.files) or "the test"
     overlap = find_overlap(test.scored, [training for training in trainings if training])
@@ -148,29 +105,48 @@ def assess_on_test(profile: Profile, readings: Readings, others: Sequence[Profil
         if training and not training.lit_like(test.scored)
     ]
     patches = test.scored.take(overlap.usable)
-    first, *rest = (on_test_patches(each, patches, stand_in, overlap.kind) for each in profiles)
-    return replace(_explained(replace(first, notes=tuple(notes)), test, trainings[0]), others=tuple(rest))
+    first, *rest = (_in_lab_of(lit[0], on_test_patches(each, patches, stand_in, overlap.kind)) for each in profiles)
+    return replace(_explained(replace(first, notes=(*first.notes, *notes)), test, trainings[0]), others=tuple(rest))
 
 
 def assess_print(profile: Profile, readings: Readings, target: Path) -> Assessment:
     """The measured print error, from the readings of the verification chart whose CSV is `target`."""
-    targets, training = read_targets(target), training_patches(profile)
-    check_chart_is_of(profile, training, targets)
+    targets, lit = read_targets(target), readings.lit_profile(profile, target)
+    check_chart_is_of(profile, lit.training, targets)
+    profile, training, targets = lit.profile, lit.training, targets.corrected(lit.adapted(targets.lab))
     patches = readings.read(training, target)
     check_readings_are_of(targets, patches)
     test = screen_test(patches, profile)
     evaluation = against_targets(profile, test.scored, targets, fit_stand_in(test.trusted))
-    return _explained(evaluation, test, training)
+    return _explained(_in_lab_of(lit, evaluation), test, training)
+
+
+def _in_lab_of(lit: LitProfile, evaluation: Evaluation) -> Evaluation:
+    """The evaluation with its errors in the Lab that this profile came with, if that was not adapted to D50."""
+    light = lit.unadapted_light
+    if light.is_d50:
+        return evaluation
+    note = f"{lit.profile.name} holds colours for {light.name} light without adaptation, and errors are in its own Lab"
+    return replace(
+        evaluation,
+        forward=replace(evaluation.forward, unadapted_light=light),
+        print=replace(evaluation.print, unadapted_light=light),
+        notes=(*evaluation.notes, note),
+    )
 
 
 def _explained(evaluation: Evaluation, test: ScreenedTest, training: Patches | None) -> Assessment:
     record = record_of(evaluation.profile, training)
     causes = explain_test(test, evaluation, record, training)
+    is_repeated = has_repeated_chart(test.scored)
+    if is_repeated:  # a difference between two prints is not an unevenness of one
+        causes = tuple(cause for cause in causes if cause.kind != "uneven")
+    if is_repeated or (len(test.scored.files) > 1 and any(cause.kind == "uneven" for cause in causes)):
+        evaluation = replace(evaluation, notes=(*evaluation.notes, _pointer_to_compare(test.scored.files, evaluation)))
     return Assessment(evaluation, test.misreads, findings=record.findings, test_findings=causes, training=training)
 
 
-def training_patches(profile: Profile) -> Patches | None:
-    try:
-        return embedded_measurements(profile)
-    except InputError:
-        return None
+def _pointer_to_compare(files: Sequence[str], evaluation: Evaluation) -> str:
+    command = shlex.join(["lattreg", "compare", evaluation.profile.name, *files])
+    pooled = f"The {len(files)} files are pooled as one print"
+    return f"{pooled}; if they are prints of different days, see how they differ with `{command}`"

@@ -11,6 +11,7 @@ from lattreg_cli.arrays import Array, Indices, Mask
 from lattreg_cli.colour import delta_e76
 from lattreg_cli.cube import SAME_RGB, distinct_rgb
 from lattreg_cli.measurements import Patches
+from lattreg_cli.measurements.patches import SAME_CHART
 from lattreg_cli.model.printer import fit_printer_model
 from lattreg_cli.profiling.coverage import spans_cube
 from lattreg_cli.quality.evaluation import StandIn
@@ -61,7 +62,27 @@ def _in_tolerances(patches: Patches) -> Array:
 def is_varied(patches: Patches) -> bool:
     """Whether there are enough colours, of enough hues, for the readings to predict one another."""
     colours = distinct_rgb(patches.rgb)[0]
-    return len(colours) >= FEWEST_COLOURS and np.linalg.eigvalsh(np.cov(colours.T))[0] >= _LEAST_SPREAD**2
+    return len(colours) >= FEWEST_COLOURS and has_all_hues(colours)
+
+
+def has_all_hues(rgb: Array) -> bool:
+    """Whether the values fill a volume of the cube, and not just a line or a plane."""
+    return bool(np.linalg.eigvalsh(np.cov(rgb.T))[0] >= _LEAST_SPREAD**2)
+
+
+def has_repeated_chart(patches: Patches) -> bool:
+    """Whether some file lists the same patches as an earlier one. The pages of one print do not."""
+    file_of_patch = np.array([origin.file for origin in patches.origins])
+    is_earlier = np.zeros(len(patches), dtype=bool)
+    for file in patches.files:
+        is_own = file_of_patch == file
+        colours = distinct_rgb(patches.rgb[is_own])[0]
+        if is_earlier.any() and len(colours) >= FEWEST_NEW / 2:  # a smaller file may hold a few patches read again
+            is_repeat = nearest_rgb(colours, patches.rgb[is_earlier])[1]
+            if is_repeat.mean() >= SAME_CHART:
+                return True
+        is_earlier |= is_own
+    return False
 
 
 def fit_stand_in(patches: Patches) -> StandIn:

@@ -8,7 +8,6 @@ from numpy.typing import ArrayLike
 from lattreg_cli.arrays import Array
 from lattreg_cli.colour import lab_to_xyz, to_relative
 from lattreg_cli.icc.container import Profile
-from lattreg_cli.measurements.patches import WHITE_FLOOR
 from lattreg_cli.quality.evaluation import Evaluation, Printer, predicted
 from lattreg_cli.quality.gamut import gamut_volume
 from lattreg_cli.transform.cms import convert, from_lab, to_lab
@@ -54,7 +53,7 @@ class Traits:
 def find_traits(evaluation: Evaluation) -> Traits:
     profile, patches, printer = evaluation.profile, evaluation.patches, evaluation.printer
     white, black = predicted(np.array([[1.0, 1, 1], [0, 0, 0]]), profile)
-    ends = patches.is_white, patches.rgb.max(axis=1) <= 1 - WHITE_FLOOR
+    ends = patches.is_white, patches.is_black
     measured_white, measured_black = (patches.lab[rows].mean(axis=0) if rows.any() else None for rows in ends)
     gray = _measured_grays(evaluation, white) if evaluation.is_measured else None
     shadows = banding = None

@@ -1,14 +1,19 @@
 """Findings and colours, as the terminal and the reports write them."""
 
+import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import takewhile
 
-from lattreg_cli.arrays import Array
 from lattreg_cli.findings import Finding
 
 _MOST_LINES = 10  # of one finding
 _SEVERITIES = {"corrected": "Corrected", "warning": "Warning"}
+_COMMAND_LINE = re.compile(r"(?<![\w-])(--[a-z]|-[op]\b)|`|\blattreg (chart|profile|evaluate|compare|apply)\b")
+_ASIDE = re.compile(r" ?\([^()]*\)")
+_SENTENCE_GAP = re.compile(r"(?<=\.) +")
+_CLAUSE_GAP = re.compile(r"(?=; |, or )")
 
 
 def gather_findings(findings: Sequence[Finding]) -> list[Finding]:
@@ -26,10 +31,25 @@ def gather_findings(findings: Sequence[Finding]) -> list[Finding]:
 
 def finding_label(finding: Finding) -> str:
     """Such as "Warning: weak-ink". The kind is spelled as `--accept` takes it."""
-    return f"{_SEVERITIES.get(finding.severity, 'Serious')}: {finding.kind}" + (
-        ", accepted" if finding.accepted else ""
-    )
+    label = f"{_SEVERITIES.get(finding.severity, 'Serious')}: {finding.kind}"
+    return f"{label}, accepted" if finding.accepted else label
 
 
-def format_lab(lab: Array) -> str:
+def without_options(text: str) -> str:
+    """A message as a customer should read it: without the asides, clauses and sentences about the command line."""
+    text = _ASIDE.sub(lambda aside: "" if _COMMAND_LINE.search(aside[0]) else aside[0], text)
+    lines = []
+    for line in text.splitlines():
+        sentences = map(_before_first_option, _SENTENCE_GAP.split(line))
+        lines.append(" ".join(filter(None, sentences)))
+    return "\n".join(filter(None, lines))
+
+
+def _before_first_option(sentence: str) -> str:
+    clauses = _CLAUSE_GAP.split(sentence)
+    kept = "".join(takewhile(lambda clause: not _COMMAND_LINE.search(clause), clauses))
+    return f"{kept}." if kept and kept != sentence and sentence.endswith(".") else kept
+
+
+def format_lab(lab: Iterable[float]) -> str:
     return ", ".join(f"{value:z.1f}" for value in lab)

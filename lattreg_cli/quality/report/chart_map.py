@@ -56,7 +56,7 @@ def chart_map(misreads: Misreads, evaluation: Evaluation) -> ChartMap:
     errors = np.linalg.norm(misses, axis=1)
     relative = to_relative(patches.lab, predicted(np.ones((1, 3)), evaluation.profile)[0])
     ticks = round_ticks(max(_LEAST_SCALE, np.percentile(errors, 95)), 6)
-    colours, shades = hex_codes(from_lab(relative, built_in("sRGB"))), _shades(errors / ticks[-1])
+    colours, shades = hex_codes(from_lab(relative, built_in("sRGB"))), error_shades(errors / ticks[-1])
     magnified = _CAST_REACH * misses / np.maximum(errors, ticks[-1])[:, None]
     casts = hex_codes(from_lab(_CAST_GRAY + magnified, built_in("sRGB")))
 
@@ -72,7 +72,7 @@ def chart_map(misreads: Misreads, evaluation: Evaluation) -> ChartMap:
             firsts = [strip[min(strip)] for strip in rows]
             names = [((printed and patches.origin(first).name) or patches.ids[first])[:7] for first in firsts]
             panels.append(Panel(number, cells, names, 1 + max(cell.column for cell in cells)))
-    return ChartMap(panels, dict(zip(ticks, _shades(ticks / ticks[-1]), strict=True)), printed is not None)
+    return ChartMap(panels, dict(zip(ticks, error_shades(ticks / ticks[-1]), strict=True)), printed is not None)
 
 
 def _misses_as_read(chart: Patches, evaluation: Evaluation) -> Array:
@@ -83,7 +83,8 @@ def _misses_as_read(chart: Patches, evaluation: Evaluation) -> Array:
     return chart.lab - expected
 
 
-def _shades(shares: Array) -> list[str]:
+def error_shades(shares: Array) -> list[str]:
+    """The colour that stands for each error, given as a share of the top of its scale."""
     stops = np.linspace(0, 1, len(_ERROR_SHADES))
     return hex_codes(np.column_stack([np.interp(shares, stops, channel) for channel in _ERROR_SHADES.T]))
 

@@ -11,6 +11,7 @@ import jinja2
 from lattreg_cli.errors import InputError
 from lattreg_cli.icc.tags import creation_time
 from lattreg_cli.outputs import Mark, Output
+from lattreg_cli.quality.wording import without_options
 
 _KIND = "report"
 # The mark is the way that templates/page.html begins and ends.
@@ -60,5 +61,6 @@ def write_page(
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    environment.filters["without_options"] = without_options
     page = environment.get_template(template).render(values, date=creation_time().date(), version=version("lattreg"))
     output.write(page.encode("utf-8", "replace"))

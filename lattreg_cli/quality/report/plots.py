@@ -1,5 +1,6 @@
 """The report's graphs, as data and axes for the `plot` macro to draw."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,6 +15,11 @@ class Axis:
     label: str
     ticks: Array  # the first and the last are its ends
     length: int  # in the drawing's units
+    names: Sequence[str] = ()  # of the ticks, where their numbers would say nothing
+
+    @property
+    def tick_labels(self) -> Sequence[str]:
+        return self.names or [f"{tick:g}" for tick in self.ticks]
 
     def place(self, values: Array) -> Array:
         return (values - self.ticks[0]) / (self.ticks[-1] - self.ticks[0]) * self.length
