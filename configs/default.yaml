@@ -41,6 +41,11 @@ depth:                # apply only: 8 or 16; empty: as the source
 format:               # apply only: tif, jpg or png; empty: tif
 quality:              # apply only: for JPEG, 1 to 100
 embed: true           # apply only: false leaves the prints untagged
+size:                 # apply only: resample to a print of this size, such as 8x10in or A4
+dpi: 300              # apply only: pixels an inch, with a size
+fill: false           # apply only: true crops to the size, and false fits inside it
+suffix:               # apply only: follows each image's name; "" for none; empty: .print
+keep-location: false  # apply only: true keeps GPS positions, serial numbers and maker notes
 
 # lattreg chart
 paper: A4             # A4, A3, A3+, A2, Letter, Legal, 4x6, 5x7, 13x19, or a size in mm such as 152x203

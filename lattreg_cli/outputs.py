@@ -1,8 +1,8 @@
 """The one rule for what an output may replace, and writing so that a failure loses nothing.
 
 An output replaces only an empty file, or lattreg's own earlier output of the same kind. Under a default name, that
-earlier output must also have been made from the same source paths. Anything else, and anything read-only or
-unreadable, needs `force`. Nothing ever replaces an input. Where the earlier output holds work that cannot be made
+earlier output must also have been made from the same source paths. Anything else, and anything read-only, unreadable or
+edited, needs `force`. Nothing ever replaces an input. Where the earlier output holds work that cannot be made
 again, such as other readings, it is first copied to NAME.bak.
 """
 
@@ -29,6 +29,7 @@ class Mark(NamedTuple):
 
     kind: str  # as messages name it, such as "profile" or "print"
     origin: str = ""  # from `origin_of`
+    edited: bool = False  # whether it is known to have been changed since
 
 
 def origin_of(sources: Sequence[Path], folder: Path) -> str:
@@ -38,8 +39,13 @@ def origin_of(sources: Sequence[Path], folder: Path) -> str:
         way = str(Path(os.path.realpath(source.parent), source.name))
         with suppress(ValueError):  # on another Windows drive
             way = os.path.relpath(way, os.path.realpath(folder))
-        ways.append(os.fsencode(unicodedata.normalize("NFC", Path(way).as_posix())))
-    return hashlib.sha256(b"\0".join(sorted(ways))).hexdigest()[:16] if ways else ""
+        ways.append(Path(way).as_posix())
+    return digest_of_ways(ways) if ways else ""
+
+
+def digest_of_ways(ways: Sequence[str]) -> str:
+    encoded = sorted(os.fsencode(unicodedata.normalize("NFC", way)) for way in ways)
+    return hashlib.sha256(b"\0".join(encoded)).hexdigest()[:16]
 
 
 @dataclass(frozen=True)
@@ -86,6 +92,8 @@ class Output:
             found = self.read_mark(self.path)
         if found is None or found.kind != self.kind:
             return f"exists and is not a {self.kind} that lattreg made"
+        if found.edited:
+            return f"has been edited since lattreg made this {self.kind}"
         if self.is_default and found != self.mark:
             return f"is a {self.kind} made from {'another' if found.origin else 'an unknown'} source"
         return None
@@ -138,11 +146,28 @@ class Output:
     def _set_permissions(self, scratch: Path, target: Path) -> None:
         mode = stat.S_IMODE((target if target.exists() else scratch).stat().st_mode)
         for source in self.sources if self.private else ():
-            status = source.stat()
-            is_same_group = status.st_gid == scratch.stat().st_gid
-            mode &= status.st_mode if is_same_group else (status.st_mode & 0o007) * 0o011
+            mode &= _access_to(source, scratch)
         with suppress(PermissionError):  # a memory card or a network share may have no permissions to set
             scratch.chmod(mode | _OWNER)
+
+
+def _access_to(source: Path, output: Path) -> int:
+    """The permissions that the output's group, and everyone else, have for the source.
+
+    Those who may not enter one of the source's folders have none, unless that folder shuts them out of the output too.
+    """
+
+    def permissions(path: Path) -> tuple[int, int]:
+        status = path.stat()
+        group, others = (status.st_mode >> 3) & 0o7, status.st_mode & 0o7
+        return group if status.st_gid == output.stat().st_gid else others, others
+
+    group, others = permissions(source)
+    for folder in set(source.resolve().parents) - set(output.parents):
+        group_may_enter, others_may_enter = (bits & stat.S_IXOTH for bits in permissions(folder))
+        group = group if group_may_enter else 0
+        others = others if others_may_enter else 0
+    return group << 3 | others
 
 
 def _same_file(first: Path, second: Path) -> bool:

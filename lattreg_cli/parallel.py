@@ -23,9 +23,8 @@ def _pool() -> ThreadPoolExecutor:
     return ThreadPoolExecutor(CORES)
 
 
-def in_background(job: Callable[[], Result]) -> Future[Result]:
-    """Starts a job that touches no file, since nothing waits for it. It must not call `in_order`."""
-    return _pool().submit(job)
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_pool.cache_clear)  # a forked process has the pool but none of its threads
 
 
 def in_order(jobs: Iterable[Callable[[], Result]], job_bytes: int = 1) -> Iterator[Result]:

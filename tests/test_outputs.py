@@ -24,7 +24,7 @@ def output(name="out", kind="print", source="a", **options):
 
 
 def write(target):
-    target.write(" ".join(["lattreg", *target.mark]).encode())
+    target.write(" ".join(["lattreg", target.kind, target.mark.origin]).encode())
 
 
 @pytest.fixture(autouse=True)

@@ -1,8 +1,9 @@
 """Converting images, and arrays of pixels, to a printer's RGB."""
 
+import os
 from collections.abc import Callable, Iterable, Mapping
-from contextlib import closing
-from dataclasses import dataclass, field, replace
+from contextlib import closing, suppress
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import Any, Literal, get_args, overload
@@ -10,22 +11,27 @@ from typing import Any, Literal, get_args, overload
 import numpy as np
 
 from lattreg_cli.api.arguments import Intent, PathLike, ProfileLike, as_paths, is_path, one_of, printer_profile, public
-from lattreg_cli.errors import InputError
-from lattreg_cli.imaging.batch import Job, plan, run
+from lattreg_cli.charts.choices import page_size
+from lattreg_cli.errors import ChoiceError, InputError
+from lattreg_cli.icc.container import Profile
+from lattreg_cli.imaging.batch import run
 from lattreg_cli.imaging.convert import ApplySettings, PageConverter
-from lattreg_cli.imaging.image_files import FORMATS, output_format, read_mark, write_image
-from lattreg_cli.imaging.marks import PRINT, PROOF
-from lattreg_cli.imaging.naming import split_output
-from lattreg_cli.imaging.page import COLOURS, JPEG_QUALITY, Pixels, blocks_of, unstreamed_page
-from lattreg_cli.outputs import Output
+from lattreg_cli.imaging.earlier_outputs import image_output
+from lattreg_cli.imaging.image_files import FORMATS, output_format, write_image
+from lattreg_cli.imaging.job import Job
+from lattreg_cli.imaging.naming import check_suffix, split_output
+from lattreg_cli.imaging.page import COLOURS, JPEG_QUALITY, Page, Pixels, blocks_of, unstreamed_page
+from lattreg_cli.imaging.planning import Destination, plan
+from lattreg_cli.imaging.print_size import USUAL_DPI, PrintSize
 from lattreg_cli.transform.channels import Tally
 from lattreg_cli.transform.conversion import check_source
-from lattreg_cli.transform.spaces import SourceLike, built_in, files_of, source_profile
+from lattreg_cli.transform.spaces import SourceLike, built_in, source_profile
 
 ImageFormat = Literal["tif", "tiff", "png", "jpg", "jpeg"]
 Depth = Literal[8, 16]
 Arguments = Mapping[str, Any]  # of one call of a public function, by name
 
+DPI_RANGE = range(36, 2881)
 _OUTCOMES = ("converted", "skipped", "failed")
 
 
@@ -63,10 +69,17 @@ def convert_images(
     paper_colour: bool = False,
     quality: int = JPEG_QUALITY,
     embed: bool = True,
+    size: str | None = None,
+    dpi: int = USUAL_DPI,
+    fill: bool = False,
+    suffix: str | None = None,
+    keep_location: bool = False,
     on_file: Callable[[Job], None] | None = None,
     on_progress: Callable[[int, int], None] | None = None,
 ) -> Batch:
     """Convert image files, and folders of them, as `lattreg apply` does. The options are named as the command's are.
+
+    `profile` may also be "sRGB" or "AdobeRGB", for a lab that takes no printer profile.
 
     `on_file` is given each file's outcome in turn. `on_progress` is given the pixels done so far, and their total.
     """
@@ -92,6 +105,11 @@ def convert_image(
     paper_colour: bool = ...,
     quality: int = ...,
     embed: bool = ...,
+    size: str | None = ...,
+    dpi: int = ...,
+    fill: bool = ...,
+    suffix: str | None = ...,
+    keep_location: bool = ...,
 ) -> Job: ...
 
 
@@ -111,6 +129,9 @@ def convert_image(
     paper_colour: bool = ...,
     quality: int = ...,
     embed: bool = ...,
+    size: str | None = ...,
+    dpi: int = ...,
+    fill: bool = ...,
 ) -> Pixels: ...
 
 
@@ -132,6 +153,11 @@ def convert_image(
     paper_colour: bool = False,
     quality: int = JPEG_QUALITY,
     embed: bool = True,
+    size: str | None = None,
+    dpi: int = USUAL_DPI,
+    fill: bool = False,
+    suffix: str | None = None,
+    keep_location: bool = False,
 ) -> Job | Pixels:
     """Convert one image to the printer's RGB. A path gives a `Job`, whose `output` is the file that was written.
 
@@ -158,7 +184,7 @@ def _settings(given: Arguments) -> ApplySettings:
     """Checks the options that files and arrays share. All that changes an output's content belongs in the result."""
     if given["quality"] not in range(1, 101):
         raise InputError(f"quality is {given['quality']!r}; give a whole number from 1 to 100")
-    printer = printer_profile(given["profile"])
+    printer = _printer_or_space(given["profile"])
     source = None if given["source"] is None else source_profile(given["source"])
     if source:
         check_source(source)
@@ -173,7 +199,28 @@ def _settings(given: Arguments) -> ApplySettings:
         paper_colour=bool(given["paper_colour"]),
         quality=int(given["quality"]),
         embed=bool(given["embed"]),
+        size=_print_size(given["size"], given["dpi"], given["fill"]),
+        keep_location=bool(given["keep_location"]),
     )
+
+
+def _printer_or_space(given: ProfileLike | None) -> Profile:
+    """A lab that takes no printer profile wants a working space, which is given by its name."""
+    if isinstance(given, str | os.PathLike) and not Path(given).is_file():
+        with suppress(InputError):
+            return source_profile(given)
+    return printer_profile(given)
+
+
+def _print_size(size: str | None, dpi: int, fill: bool) -> PrintSize | None:
+    if dpi not in DPI_RANGE:
+        raise ChoiceError(f"dpi is {dpi!r}; give a whole number from {DPI_RANGE[0]} to {DPI_RANGE[-1]}")
+    if size is None:
+        if fill or dpi != USUAL_DPI:
+            raise ChoiceError("--dpi and --fill are for a print of a given size; add one, such as --size 8x10in")
+        return None
+    paper = page_size(str(size))
+    return PrintSize(paper.width, paper.height, int(dpi), bool(fill))
 
 
 def _convert_files(paths: list[Path], given: Arguments) -> Batch:
@@ -181,18 +228,12 @@ def _convert_files(paths: list[Path], given: Arguments) -> Batch:
     folder, file = split_output(given["output"], several=len(paths) != 1 or paths[0].is_dir())
     extension = "." + one_of("format", given["format"] or "tif", get_args(ImageFormat))
     written_format = output_format(file) if file else FORMATS[extension]
-    if written_format == "JPEG" and settings.depth == 16:
-        raise InputError("a JPEG cannot hold 16-bit pixels; leave out the depth, or write a .tif")
-    jobs = plan(
-        paths,
-        settings,
-        folder=folder,
-        file=file,
-        suffix=extension,
-        recursive=given.get("recursive", False),
-        update=given["update"],
-        force=given["force"],
-    )
+    if written_format == "JPEG":
+        _check_jpeg_depth(settings)
+    suffix = f".{settings.kind}" if given["suffix"] is None else check_suffix(given["suffix"])
+    destination = Destination(folder, file, suffix + extension)
+    recursive = given.get("recursive", False)
+    jobs = plan(paths, settings, destination, recursive=recursive, update=given["update"], force=given["force"])
     on_file, on_progress = given.get("on_file"), given.get("on_progress")
     done, total = 0, sum(job.pixels for job in jobs if job.status == "planned")
 
@@ -212,23 +253,38 @@ def _convert_files(paths: list[Path], given: Arguments) -> Batch:
 
 
 def _convert_array(image: Pixels, settings: ApplySettings, outputs: list[Path], force: bool) -> Pixels:
-    source, is_list = settings.source or built_in("sRGB"), image.shape[1:] == (3,)
-    pixels = image[:, None] if is_list else np.atleast_3d(image)
-    space = "GRAY" if pixels.shape[-1] < 3 and source.colour_space == "RGB " else source.colour_space
-    if image.ndim not in (2, 3) or not image.size or pixels.shape[-1] - COLOURS[space] not in (0, 1):
-        raise InputError(f"an array of shape {image.shape} is not an image in {source.description}; see its channels")
-    if image.dtype.kind + str(image.itemsize) not in ("u1", "u2", "f2", "f4", "f8"):
-        raise InputError(f"an array of {image.dtype} has no agreed white; give uint8, uint16, or floats on 0-1")
-    pixels = pixels.astype(pixels.dtype.newbyteorder("="), copy=False)
-    kind, profiles = PROOF if settings.proof else PRINT, files_of(settings.printer, source)
-    targets = [Output(path, kind, read_mark, other_inputs=profiles, force=force) for path in outputs]
+    source = settings.source or built_in("sRGB")
+    is_list = image.shape[1:] == (3,)
+    if is_list and settings.size:
+        raise InputError("a list of colours has no size to print at; leave the size out")
+    page = _array_page(image[:, None] if is_list else image, source, image.shape)
+    targets = [
+        image_output(path, settings.kind, None, settings.files, is_default=False, force=force) for path in outputs
+    ]
     for target in targets:
         target.check()
-        if output_format(target.path) == "JPEG":
-            settings = replace(settings, depth=settings.depth or 8)
-    page = unstreamed_page(pixels.shape, pixels.dtype, space, partial(blocks_of, lambda: pixels, pixels.shape))
-    page = PageConverter(settings)(page, source, Tally(page.height * page.width))
+    is_jpeg = any(output_format(path) == "JPEG" for path in outputs)
+    if is_jpeg:
+        _check_jpeg_depth(settings)
+    page = settings.sized(page)
+    page = PageConverter(settings)(page, source, Tally(page.height * page.width), is_jpeg)
     result = page.read()
     for target in targets:
         write_image(target, [page.with_pixels(result)])
     return result[:, 0] if is_list else result
+
+
+def _array_page(image: Pixels, source: Profile, given_shape: tuple[int, ...]) -> Page:
+    pixels = np.atleast_3d(image)
+    space = "GRAY" if pixels.shape[-1] < 3 and source.colour_space == "RGB " else source.colour_space
+    if image.ndim not in (2, 3) or not image.size or pixels.shape[-1] - COLOURS[space] not in (0, 1):
+        raise InputError(f"an array of shape {given_shape} is not an image in {source.description}; see its channels")
+    if image.dtype.name not in ("uint8", "uint16", "float16", "float32", "float64"):
+        raise InputError(f"an array of {image.dtype} has no agreed white; give uint8, uint16, or floats on 0-1")
+    pixels = pixels.astype(pixels.dtype.newbyteorder("="), copy=False)
+    return unstreamed_page(pixels.shape, pixels.dtype, space, partial(blocks_of, lambda: pixels, pixels.shape))
+
+
+def _check_jpeg_depth(settings: ApplySettings) -> None:
+    if settings.depth == 16:
+        raise InputError("a JPEG cannot hold 16-bit pixels; leave out the depth, or write a .tif")

@@ -7,9 +7,9 @@ import numpy as np
 
 from lattreg_cli.api.arguments import PathLike, as_paths, is_path, public
 from lattreg_cli.errors import InputError
+from lattreg_cli.imaging.earlier_outputs import image_output
 from lattreg_cli.imaging.image_files import (
     FORMATS,
-    image_output,
     open_image,
     output_format,
     write_image,

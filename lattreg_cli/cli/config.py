@@ -41,6 +41,11 @@ KEYS = {
     "format": "apply",
     "quality": "apply",
     "embed": "apply",
+    "size": "apply",
+    "dpi": "apply",
+    "fill": "apply",
+    "suffix": "apply",
+    "keep-location": "apply",
     "paper": "chart",
     "instrument": "chart",
 }
@@ -58,7 +63,8 @@ def load_config(ctx: click.Context, _: click.Parameter, given: Path | None) -> N
             continue
         option = options[key]
         beside = path.parent / Path(text).expanduser()
-        if isinstance(option.type, click.Path) or (key in ("source-gamut", "illuminant") and beside.is_file()):
+        may_be_name = key in ("source-gamut", "illuminant") or (key == "profile" and not beside.suffix)  # such as sRGB
+        if beside.is_file() if may_be_name else isinstance(option.type, click.Path):
             text = str(beside)
         values = text.replace(",", " ").split() if option.multiple else [text]
         try:

@@ -1,22 +1,33 @@
 """A page's pixels through a colour conversion, with everything else about the page kept true."""
 
 import threading
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import cached_property, lru_cache, partial
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from lattreg_cli.errors import InputError
 from lattreg_cli.icc.container import Profile, parse_profile
-from lattreg_cli.imaging.marks import PROOF_DESCRIPTION, with_properties
-from lattreg_cli.imaging.metadata import claims_adobe_rgb, recoloured, without_layout_description
+from lattreg_cli.imaging.marks import PRINT, PROOF, PROOF_DESCRIPTION, with_properties
+from lattreg_cli.imaging.metadata import (
+    EXIF_SRGB,
+    UNCALIBRATED,
+    claims_adobe_rgb,
+    recoloured,
+    without_layout_description,
+)
 from lattreg_cli.imaging.page import BLOCK_PIXELS, JPEG_QUALITY, PREMULTIPLIED_ALPHA, Page
+from lattreg_cli.imaging.print_size import PrintSize
+from lattreg_cli.imaging.privacy import without_location
+from lattreg_cli.imaging.transparency import has_only_alpha, over_white, without_alpha
 from lattreg_cli.transform.channels import Converters, Tally
 from lattreg_cli.transform.code_points import check_printable
 from lattreg_cli.transform.conversion import Conversion
 from lattreg_cli.transform.disk_cache import digest
-from lattreg_cli.transform.embedded import embedded_profile
-from lattreg_cli.transform.spaces import built_in, described
+from lattreg_cli.transform.embedded import embedded_profile, printer_digest, same_printer
+from lattreg_cli.transform.spaces import built_in, described, files_of
 
 _NAME_IT = "name its profile with --source"
 _EXACT_BLOCK_PIXELS = 2 * BLOCK_PIXELS  # each call of LittleCMS takes 2 ms before it converts anything
@@ -34,18 +45,41 @@ class ApplySettings:
     paper_colour: bool = False  # tints the proof
     quality: int = JPEG_QUALITY
     embed: bool = True
+    size: PrintSize | None = None
+    keep_location: bool = False
 
     @cached_property
     def recipe(self) -> str:
-        """A digest of all the settings, which each output holds."""
-        plain = repr([value for value in vars(replace(self)).values() if not isinstance(value, Profile)])
-        return digest(plain.encode(), self.printer.data, self.source.data if self.source else b"")
+        """A digest of every field, which each output holds. A change in any of them makes an output out of date."""
+        values = (getattr(self, field.name) for field in fields(self))
+        return digest(*(value.data if isinstance(value, Profile) else repr(value).encode() for value in values))
+
+    @property
+    def kind(self) -> str:
+        return PROOF if self.proof else PRINT
+
+    @property
+    def files(self) -> list[Path]:
+        """Those that the profiles were read from, which no output may replace."""
+        values = (getattr(self, field.name) for field in fields(self))
+        return files_of(*(value for value in values if isinstance(value, Profile)))
 
     @cached_property
     def output_profile(self) -> bytes:
         if self.proof:
             return described(built_in("sRGB"), PROOF_DESCRIPTION).data
         return embedded_profile(self.printer.gray_original or self.printer)
+
+    def is_for(self, printer: Profile) -> bool:
+        """Whether an image's embedded profile is this printer's, whole or in its compact copy."""
+        return same_printer(printer, self.printer) or same_printer(printer, parse_profile(self.output_profile))
+
+    def printed_pages(self, pages: list[Page]) -> list[Page]:
+        """A preview would be enlarged to the print's size too, so with a size it is left out."""
+        return [pages[0], *(page for page in pages[1:] if not (self.size and page.is_preview))]
+
+    def sized(self, page: Page) -> Page:
+        return self.size.apply(page) if self.size else page
 
 
 def source_of(page: Page, override: Profile | None) -> tuple[Profile, str | None]:
@@ -67,7 +101,7 @@ def source_of(page: Page, override: Profile | None) -> tuple[Profile, str | None
     if page.space == "CMYK":
         raise InputError(f"is CMYK and has no embedded profile, so its colours are unknown; {_NAME_IT}")
     if claims_adobe_rgb(page.tags):
-        return built_in("Adobe RGB"), "has no embedded profile; taken as Adobe RGB, as its EXIF says"
+        return built_in("Adobe RGB"), "has no embedded profile; taken as Adobe RGB, as its Exif says"
     return built_in("sRGB"), "is untagged (no embedded profile); taken as sRGB"
 
 
@@ -83,10 +117,26 @@ class PageConverter:
         conversion = Conversion(parse_profile(profile, name), how.printer, how.intent, how.bpc)
         return Converters(conversion, how.proof, how.paper_colour, how.gamut_warning)
 
-    def __call__(self, page: Page, source: Profile, tally: Tally, depth: int | None = None) -> Page:
-        """The converted page. The work is done as its blocks are loaded."""
+    def __call__(self, page: Page, source: Profile, tally: Tally, is_jpeg: bool = False) -> Page:
+        """The converted page. The work is done as its blocks are loaded. A JPEG has 8 bits and no alpha."""
         how = self.settings
-        dtype = np.dtype(f"uint{how.depth or depth}") if how.depth or depth else page.dtype
+        depth = 8 if is_jpeg else how.depth
+        dtype = np.dtype(f"uint{depth}") if depth else page.dtype
+        if is_jpeg and has_only_alpha(page):
+            page = self._recoloured(over_white(page), source, tally, dtype)
+            page = without_alpha(page, blank_is_white=not how.proof)
+            page = page.with_note("has an alpha channel, and a JPEG has none; transparent areas become bare paper")
+        else:
+            page = self._recoloured(page, source, tally, dtype)
+        if how.printer.gray_original and not how.proof:
+            page = _as_gray(page)
+        if not how.keep_location:
+            page = without_location(page)
+        page = replace(page, storage=replace(page.storage, quality=how.quality))
+        return with_properties(page, Recipe=how.recipe, Printer=printer_digest(how.printer))
+
+    def _recoloured(self, page: Page, source: Profile, tally: Tally, dtype: np.dtype[Any]) -> Page:
+        how = self.settings
         is_8_bit = page.dtype == dtype == np.uint8 and not page.premultiplied
         with self._lock:
             converter = self._converters(source.data, source.name).for_picture(tally.pixels, is_8_bit)
@@ -95,12 +145,10 @@ class PageConverter:
             page = page.in_bands(least=_EXACT_BLOCK_PIXELS // page.width)
         factor = page.colours + page.extras.index(PREMULTIPLIED_ALPHA) if page.premultiplied else None
         convert = partial(converter, colours=page.colours, factor=factor, dtype=dtype, tally=tally)
-        tags = recoloured(page.tags if page.colours == 3 else without_layout_description(page.tags))
-        storage = replace(page.storage, quality=how.quality)
-        page = page.map(convert, space="RGB ", dtype=dtype, profile=profile, tags=tags, storage=storage)
-        if how.printer.gray_original and not how.proof:
-            page = _as_gray(page)
-        return with_properties(page, Recipe=how.recipe)
+        tags = page.tags if page.colours == 3 else without_layout_description(page.tags)
+        is_srgb = how.proof or how.printer.data == built_in("sRGB").data
+        tags = recoloured(tags, EXIF_SRGB if is_srgb else UNCALIBRATED)
+        return page.map(convert, space="RGB ", dtype=dtype, profile=profile, tags=tags)
 
 
 def _as_gray(page: Page) -> Page:

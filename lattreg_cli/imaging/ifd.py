@@ -5,6 +5,7 @@ tifffile cannot write an EXIF directory, and Pillow changes the types of the tag
 
 import io
 import struct
+from collections.abc import Container
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
@@ -24,13 +25,53 @@ class Kind(IntEnum):
 
 
 class Tag(IntEnum):
-    SUBFILE_TYPE, WIDTH, HEIGHT, BITS, COMPRESSION, PHOTOMETRIC = 254, 256, 257, 258, 259, 262
-    DOCUMENT_NAME, DESCRIPTION, STRIP_OFFSETS, SAMPLES, ROWS_PER_STRIP, STRIP_SIZES = 269, 270, 273, 277, 278, 279
-    X_RESOLUTION, Y_RESOLUTION, PLANAR, RESOLUTION_UNIT, SOFTWARE, ARTIST, PREDICTOR = 282, 283, 284, 296, 305, 315, 317
-    TILE_WIDTH, TILE_HEIGHT, TILE_OFFSETS, TILE_SIZES, EXTRA_SAMPLES, SAMPLE_FORMAT = 322, 323, 324, 325, 338, 339
-    XMP, COPYRIGHT, IPTC, PHOTOSHOP, EXIF, ICC, GPS, LAYERS = 700, 33432, 33723, 34377, 34665, 34675, 34853, 37724
-    USER_COMMENT, COLOR_SPACE, INTEROPERABILITY, GAMMA = 37510, 40961, 40965, 42240
-    ORIENTATION, ORIGINAL_FILE = 274, 50827
+    SUBFILE_TYPE = 254
+    WIDTH = 256
+    HEIGHT = 257
+    BITS = 258
+    COMPRESSION = 259
+    PHOTOMETRIC = 262
+    DOCUMENT_NAME = 269
+    DESCRIPTION = 270
+    STRIP_OFFSETS = 273
+    ORIENTATION = 274
+    SAMPLES = 277
+    ROWS_PER_STRIP = 278
+    STRIP_SIZES = 279
+    X_RESOLUTION = 282
+    Y_RESOLUTION = 283
+    PLANAR = 284
+    RESOLUTION_UNIT = 296
+    SOFTWARE = 305
+    ARTIST = 315
+    PREDICTOR = 317
+    TILE_WIDTH = 322
+    TILE_HEIGHT = 323
+    TILE_OFFSETS = 324
+    TILE_SIZES = 325
+    EXTRA_SAMPLES = 338
+    SAMPLE_FORMAT = 339
+    YCBCR_POSITIONING = 531
+    XMP = 700
+    COPYRIGHT = 33432
+    IPTC = 33723
+    PHOTOSHOP = 34377
+    EXIF = 34665
+    ICC = 34675
+    GPS = 34853
+    EXIF_VERSION = 36864
+    COMPONENTS = 37121
+    BITS_PER_PIXEL = 37122
+    MAKER_NOTE = 37500
+    USER_COMMENT = 37510
+    LAYERS = 37724
+    FLASHPIX_VERSION = 40960
+    COLOUR_SPACE = 40961
+    PIXEL_WIDTH = 40962
+    PIXEL_HEIGHT = 40963
+    INTEROPERABILITY = 40965
+    GAMMA = 42240
+    ORIGINAL_FILE = 50827
 
 
 _DTYPES = {1: "u1", 2: "u1", 3: "u2", 4: "u4", 5: "u4", 6: "i1", 7: "u1", 8: "i2", 9: "i4", 10: "i4", 11: "f4"}
@@ -44,6 +85,8 @@ _NESTED = {Tag.EXIF, Tag.GPS, Tag.INTEROPERABILITY}
 class Entry:
     kind: int
     values: NDArray[Any]  # flat: a rational takes two
+    offset: int = 0  # of the values, in the file that they were read from
+    is_in_place: bool = False  # whether the file being written already has the values at that offset
 
     @cached_property
     def data(self) -> bytes:
@@ -79,6 +122,10 @@ def nested(directory: Directory, tag: int) -> Directory:
     return entry if isinstance(entry, dict) else {}
 
 
+def without(directory: Directory, tags: Container[int]) -> Directory:
+    return {tag: entry for tag, entry in directory.items() if tag not in tags}
+
+
 class Format:
     """The layout of offsets, counts and entries, in a byte order, for TIFF or BigTIFF."""
 
@@ -88,6 +135,7 @@ class Format:
         self.offset, self.count, self.entry = (struct.Struct(order + layout) for layout in layouts)
         version = struct.pack(order + "3H", 43, 8, 0) if big else struct.pack(order + "H", 42)
         self.signature = (b"II" if order == "<" else b"MM") + version  # the header, up to the first directory's offset
+        self.header_bytes = len(self.signature) + self.offset.size
 
 
 _FORMATS = {form.signature[:4]: form for form in (Format(order, big) for order in "<>" for big in (False, True))}
@@ -128,8 +176,10 @@ class DirectoryReader:
     def _entry(self, kind: int, count: int, field: bytes) -> Entry:
         dtype = np.dtype(self.format.order + _DTYPES[kind])
         size = count * dtype.itemsize * (2 if kind in _PAIRS else 1)
-        data = field[:size] if size <= len(field) else self._bytes(self.format.offset.unpack(field)[0], size)
-        return Entry(kind, np.frombuffer(data, dtype))
+        if size <= len(field):
+            return Entry(kind, np.frombuffer(field[:size], dtype))
+        (offset,) = self.format.offset.unpack(field)
+        return Entry(kind, np.frombuffer(self._bytes(offset, size), dtype), offset)
 
     def _number(self, offset: int, layout: struct.Struct) -> int:
         return layout.unpack(self._bytes(offset, layout.size))[0]
@@ -145,27 +195,30 @@ class DirectoryReader:
         return self._seen.setdefault(data, data)
 
 
-def encode_directory(directory: Directory, form: Format, start: int) -> tuple[bytes, int]:
-    """The bytes to put at the even offset `start`, and the offset in the file of their link to a next directory."""
+def encode_directory(directory: Directory, form: Format, start: int, following: int = 0) -> bytes:
+    """The bytes to put at the even offset `start`. `following` is the offset of the next directory."""
     link = start + form.count.size + len(directory) * form.entry.size
     table, body = bytearray(form.count.pack(len(directory))), bytearray()
     for tag, entry in sorted(directory.items()):
         place = link + form.offset.size + len(body)
         if isinstance(entry, dict):
             table += form.entry.pack(tag, Kind.LONG8 if form.big else Kind.LONG, 1, form.offset.pack(place))
-            body += encode_directory(entry, form, place)[0]
+            body += encode_directory(entry, form, place)
             continue
         # IPTC is a byte stream that custom types as LONG, so it must not be swapped.
         values = entry.values if tag == Tag.IPTC else entry.values.astype(form.order + _DTYPES[entry.kind])
         field = values.tobytes()
-        if len(field) > form.offset.size:
+        if entry.is_in_place and len(field) > form.offset.size:
+            field = form.offset.pack(entry.offset)
+        elif len(field) > form.offset.size:
             body += field + bytes(len(field) % 2)
             field = form.offset.pack(place)
         table += form.entry.pack(tag, entry.kind, len(values) // (2 if entry.kind in _PAIRS else 1), field)
-    return bytes(table + form.offset.pack(0) + body), link
+    return bytes(table + form.offset.pack(following) + body)
 
 
-def encode_file(directory: Directory, form: Format, data: bytes = b"") -> bytes:
-    """A classic TIFF of one directory, which is what an EXIF block is. Any `data` lies at offset 8."""
+def encode_file(directory: Directory, form: Format, data: bytes = b"", following: int = 0) -> bytes:
+    """A TIFF's header, any `data`, and one directory, which is what an Exif block is."""
     data += bytes(len(data) % 2)
-    return form.signature + form.offset.pack(8 + len(data)) + data + encode_directory(directory, form, 8 + len(data))[0]
+    start = form.header_bytes + len(data)
+    return form.signature + form.offset.pack(start) + data + encode_directory(directory, form, start, following)

@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from lattreg_cli.icc.container import is_rgb_printer
 from lattreg_cli.imaging import xmp
-from lattreg_cli.imaging.ifd import Entry, Kind, Tag, data_of
+from lattreg_cli.imaging.ifd import Tag, data_of, without
+from lattreg_cli.imaging.metadata import with_xmp
 from lattreg_cli.imaging.page import Page
 from lattreg_cli.outputs import Mark
 
@@ -31,8 +32,11 @@ def properties_of(page: Page) -> dict[str, str]:
 
 
 def with_properties(page: Page, **properties: str) -> Page:
-    tags = {tag: entry for tag, entry in page.tags.items() if tag != Tag.ORIGINAL_FILE or not _origin_in_tag(page)}
-    return replace(page, tags=tags | {Tag.XMP: Entry.of(Kind.BYTE, xmp.with_own(data_of(tags, Tag.XMP), properties))})
+    return replace(page, tags=with_xmp(page.tags, lambda packet: xmp.with_own(packet, properties)))
+
+
+def without_old_mark(page: Page) -> Page:
+    return replace(page, tags=without(page.tags, {Tag.ORIGINAL_FILE})) if _origin_in_tag(page) else page
 
 
 def _origin_in_tag(page: Page) -> str:

@@ -2,12 +2,11 @@
 
 import io
 import json
-import struct
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 
-from lattreg_cli.imaging import xmp
+from lattreg_cli.imaging import photoshop, xmp
 from lattreg_cli.imaging.ifd import (
     Directory,
     DirectoryReader,
@@ -16,13 +15,14 @@ from lattreg_cli.imaging.ifd import (
     Kind,
     Tag,
     data_of,
-    encode_file,
     nested,
     numbers_of,
+    without,
 )
 from lattreg_cli.imaging.page import Page, Storage
 
 EXIF_PREFIX = b"Exif\0\0"
+# How the pixels are laid out and coded, by their numbers in TIFF 6.0 and its extensions.
 _STORAGE_TAGS = {
     *range(256, 267), 273, *range(277, 282), 284, *range(288, 294), 317, *range(320, 337), *range(338, 348),
     *range(512, 533), 559, 32995, 32996, 32997, 32998, 50674, Tag.ICC,
@@ -31,15 +31,12 @@ _STORAGE_TAGS = {
 }  # fmt: skip
 _LAYER_TAGS = {Tag.LAYERS, 50784}  # Photoshop's and SketchBook's
 _COLOUR_TAGS = {301, 318, 319, 34732, 52543}  # transfer function, white, primaries, image layer, content credentials
-_EXIF_COLOUR_TAGS = {37121, 37122, Tag.INTEROPERABILITY, Tag.GAMMA}  # 3712x: JPEG's components and bit rate
-_UNCALIBRATED = 0xFFFF
+_EXIF_COLOUR_TAGS = {Tag.COLOUR_SPACE, Tag.BITS_PER_PIXEL, Tag.INTEROPERABILITY, Tag.GAMMA}
+_EXIF_GEOMETRY_TAGS = {37396, 41486, 41487, 41488, 41492}  # the subject's place, and the pixels' pitch on the sensor
+EXIF_SRGB, _ADOBE_RGB, UNCALIBRATED = 1, 2, 0xFFFF  # Exif's colour spaces. 2 is not standard, but cameras use it.
+PLACEHOLDER_DPI = 72  # what programs write when nobody chose
 _INCH, _CENTIMETRE = 2, 3
 
-# Photoshop's image resources: resolution, channel names, caption, IPTC, guides, rights, print size, and paths.
-# The rest are previews, profiles, layer states, print colour settings and second copies of EXIF and XMP.
-_IPTC_RESOURCE = 1028
-_KEPT_RESOURCES = {1005, 1006, 1007, 1008, 1028, 1032, 1034, 1035, 1045, 1053, 1061, 1062, 1064, 1067, 1077}
-_KEPT_RESOURCES |= set(range(2000, 3000))
 _COMMENT_TAGS = {
     "Title": Tag.DOCUMENT_NAME,
     "Description": Tag.DESCRIPTION,
@@ -52,38 +49,48 @@ _COMMENT_TAGS = {
 
 def descriptive(directory: Directory, damaged: Sequence[int]) -> tuple[Directory, list[str]]:
     """The tags that stay true however the pixels are stored, and notes on what was left out."""
-    dropped, packet = _STORAGE_TAGS | _LAYER_TAGS | {Tag.PHOTOSHOP}, data_of(directory, Tag.XMP)
-    notes = [f"damaged tags are left out ({', '.join(map(str, damaged[:10]))})"] * bool(damaged)
+    dropped, notes = _STORAGE_TAGS | _LAYER_TAGS | {Tag.PHOTOSHOP}, []
+    if damaged:
+        notes.append(f"damaged tags are left out ({', '.join(map(str, damaged[:10]))})")
+    packet = data_of(directory, Tag.XMP)
     if packet.strip(b"\0 ") and not xmp.is_sound(packet):
         dropped.add(Tag.XMP)
         notes.append("its XMP block is damaged and is left out")
     if not _LAYER_TAGS.isdisjoint(directory):
         notes.append("its editing layers are left out; the output is the flattened picture")
     tags = {tag: entry for tag, entry in directory.items() if tag not in dropped and entry != {}}
-    return photoshop_tags(data_of(directory, Tag.PHOTOSHOP)) | tags, notes
+    return photoshop.resource_tags(data_of(directory, Tag.PHOTOSHOP)) | tags, notes
 
 
-def recoloured(tags: Directory) -> Directory:
+def with_xmp(tags: Directory, change: Callable[[bytes], bytes]) -> Directory:
+    return tags | {Tag.XMP: Entry.of(Kind.BYTE, change(data_of(tags, Tag.XMP)))}
+
+
+def recoloured(tags: Directory, colour_space: int = UNCALIBRATED) -> Directory:
     """The tags without any claim about the old colour space."""
-    tags = {
-        tag: entry for tag, entry in tags.items() if tag not in _COLOUR_TAGS | _EXIF_COLOUR_TAGS | {Tag.COLOR_SPACE}
-    }
+    tags = without(tags, _COLOUR_TAGS | _EXIF_COLOUR_TAGS)
     if exif := nested(tags, Tag.EXIF):
-        exif = {tag: entry for tag, entry in exif.items() if tag not in _EXIF_COLOUR_TAGS}
-        tags[Tag.EXIF] = exif | {Tag.COLOR_SPACE: Entry.of(Kind.SHORT, _UNCALIBRATED)}
-    return tags | {Tag.XMP: Entry.of(Kind.BYTE, xmp.without_colour_claims(data_of(tags, Tag.XMP)))}
+        tags[Tag.EXIF] = without(exif, _EXIF_COLOUR_TAGS) | {Tag.COLOUR_SPACE: Entry.of(Kind.SHORT, colour_space)}
+    return with_xmp(tags, xmp.without_colour_claims)
 
 
 def upright(page: Page) -> Page:
-    """For a picture that its decoder has already turned the right way up."""
-    tags = {tag: entry for tag, entry in page.tags.items() if tag != Tag.ORIENTATION}
-    return replace(page, tags=tags | {Tag.XMP: Entry.of(Kind.BYTE, xmp.without_orientation(data_of(tags, Tag.XMP)))})
+    """For a picture that has been turned the right way up."""
+    return replace(page, tags=with_xmp(without(page.tags, {Tag.ORIENTATION}), xmp.without_orientation))
+
+
+def resized(page: Page, dpi: float) -> Page:
+    """For a picture that has been resampled to that resolution, so that no place in it is where it was."""
+    tags = photoshop.without_geometry(without_layout_description(page.tags)) | resolution_tags(dpi, dpi)
+    if exif := nested(tags, Tag.EXIF):
+        tags[Tag.EXIF] = without(exif, _EXIF_GEOMETRY_TAGS)
+    return replace(page, tags=with_xmp(tags, xmp.without_geometry))
 
 
 def without_layout_description(tags: Directory) -> Directory:
     """tifffile, ImageJ and OME state the arrangement of channels in the description, and readers obey it."""
     text = data_of(tags, Tag.DESCRIPTION).rstrip(b"\0 ")
-    others = {tag: entry for tag, entry in tags.items() if tag != Tag.DESCRIPTION}
+    others = without(tags, {Tag.DESCRIPTION})
     if text.startswith((b"ImageJ=", b"shape=")) or text.endswith(b"OME>"):
         return others
     try:
@@ -97,14 +104,14 @@ def without_layout_description(tags: Directory) -> Directory:
 
 
 def claims_adobe_rgb(tags: Directory) -> bool:
-    """Cameras set to Adobe RGB embed no profile; they name DCF's option file, R03, in the EXIF."""
+    """Cameras set to Adobe RGB embed no profile; they name DCF's option file, R03, in the Exif."""
     exif = nested(tags, Tag.EXIF)
     is_option_file = data_of(nested(exif, Tag.INTEROPERABILITY), 1).startswith(b"R03")
-    return is_option_file or numbers_of(exif, Tag.COLOR_SPACE) == [2]
+    return is_option_file or numbers_of(exif, Tag.COLOUR_SPACE) == [_ADOBE_RGB]
 
 
 def with_blocks(page: Page, exif: bytes, packet: bytes, resources: bytes = b"", dpi: Sequence[float] = (0, 0)) -> Page:
-    """The page with the metadata that formats other than TIFF hold in blocks: EXIF, XMP and Photoshop's resources."""
+    """The page with the metadata that formats other than TIFF hold in blocks: Exif, XMP and Photoshop's resources."""
     directory: Directory = {}
     damaged, order, notes = [], "<", list(page.notes)
     try:
@@ -112,49 +119,14 @@ def with_blocks(page: Page, exif: bytes, packet: bytes, resources: bytes = b"", 
             reader = DirectoryReader(io.BytesIO(exif.removeprefix(EXIF_PREFIX)))
             directory, damaged, order = reader.read(reader.first)[0], reader.damaged, reader.format.order
     except ValueError:
-        notes.append("its EXIF block is damaged and is left out; check the orientation")
+        notes.append("its Exif block is damaged and is left out; check the orientation")
     blocks = {Tag.XMP: packet, Tag.PHOTOSHOP: resources}
     directory |= {tag: Entry.of(Kind.BYTE, data) for tag, data in blocks.items() if data}
-    # Where the two disagree, libvips and ImageMagick go by the EXIF. Its 72 only means that nobody chose.
-    if all(dpi) and dots_per_inch(directory) in (None, (72, 72)):
+    # Where the two disagree, libvips and ImageMagick go by the Exif.
+    if all(dpi) and dots_per_inch(directory) in (None, (PLACEHOLDER_DPI, PLACEHOLDER_DPI)):
         directory |= resolution_tags(*dpi)
     tags, more = descriptive(directory, damaged)
     return replace(page, tags=tags, storage=Storage(format=Format(order)), notes=(*notes, *more))
-
-
-def encode_exif(tags: Directory, order: str) -> bytes:
-    """The EXIF block for a JPEG or PNG, which keep XMP and IPTC elsewhere; empty if there is nothing to say."""
-    tags = {tag: entry for tag, entry in tags.items() if tag not in (Tag.XMP, Tag.IPTC, Tag.PHOTOSHOP)}
-    return encode_file(tags, Format(order)) if tags else b""
-
-
-def photoshop_tags(data: bytes) -> Directory:
-    """The descriptive part of Photoshop's image resources, with the IPTC record also in a tag of its own."""
-    tags: Directory = {}
-    kept, at = bytearray(), 0
-    while data.startswith(b"8BIM", at) and at + 12 <= len(data):
-        resource = int.from_bytes(data[at + 4 : at + 6])
-        start = at + 6 + (data[at + 6] + 2) // 2 * 2 + 4  # past a Pascal string of even length, and the size
-        size = int.from_bytes(data[start - 4 : start])
-        if resource in _KEPT_RESOURCES and start + size <= len(data):
-            kept += data[at : start + size] + bytes(size % 2)
-            if resource == _IPTC_RESOURCE and size:
-                # As LONG, which is how Photoshop and ExifTool write it.
-                tags[Tag.IPTC] = Entry.of(Kind.LONG, data[start : start + size] + bytes(-size % 4))
-        at = start + size + size % 2
-    if kept:
-        tags[Tag.PHOTOSHOP] = Entry.of(Kind.BYTE, bytes(kept))
-    return tags
-
-
-def as_resource(iptc: bytes) -> bytes:
-    return struct.pack(">4sHHI", b"8BIM", _IPTC_RESOURCE, 0, len(iptc)) + iptc + bytes(len(iptc) % 2)
-
-
-def photoshop_resources(tags: Directory) -> bytes:
-    """Image resources that include the IPTC record, which is how JPEG and PNG carry it."""
-    resources, iptc = data_of(tags, Tag.PHOTOSHOP), data_of(tags, Tag.IPTC)
-    return resources + as_resource(iptc) if iptc and Tag.IPTC not in photoshop_tags(resources) else resources
 
 
 def with_comments(tags: Directory, comments: Mapping[str, str]) -> Directory:

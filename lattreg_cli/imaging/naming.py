@@ -1,14 +1,17 @@
 """Which images a command line means, and an output name of its own for each."""
 
 import os
+import re
 import unicodedata
 from collections import defaultdict, deque
 from collections.abc import Iterable, Sequence
+from functools import cache
 from pathlib import Path
 
-from lattreg_cli.errors import InputError
-from lattreg_cli.imaging.image_files import FORMATS, READ_FORMATS, READ_SUFFIXES, read_mark
-from lattreg_cli.outputs import origin_of
+from lattreg_cli.errors import ChoiceError, InputError
+from lattreg_cli.imaging.earlier_outputs import read_mark
+from lattreg_cli.imaging.image_files import FORMATS, READ_FORMATS, READ_SUFFIXES
+from lattreg_cli.outputs import digest_of_ways, origin_of
 
 # In a folder, these are passed over without a word. Any other file is named as skipped.
 _COMPANIONS = {".icc", ".icm", ".xmp", ".yaml", ".ini", ".db"}
@@ -18,20 +21,52 @@ def find_images(paths: Iterable[Path], recursive: bool, avoided: Path | None) ->
     """Each image once, with the way to it from the folder that was named, and what else the folders hold."""
     images: dict[Path, tuple[Path, Path]] = {}
     others = []
+    avoided_identity = avoided and _identity(avoided)
+    # Each path comes with the way to its folder, or with None if it was named itself.
     pending: deque[tuple[Path, Path | None]] = deque((path, None) for path in paths)
     while pending:
-        path, way = pending.popleft()  # a path that was named has no way
-        is_entered = recursive and not path.is_symlink() and not (avoided and _identity(path) == _identity(avoided))
-        if path.is_dir() and (way is None or is_entered):
+        path, way = pending.popleft()
+        is_named, is_folder = way is None, path.is_dir()
+        if is_folder and not is_named and _identity(path) == avoided_identity:
+            continue
+        if is_folder and (is_named or (recursive and not path.is_symlink())):
             inside = Path() if way is None else way / path.name
-            pending.extendleft((item, inside) for item in sorted(path.iterdir(), reverse=True) if item.name[0] != ".")
-        elif way is None or (path.suffix.lower() in READ_SUFFIXES and not path.is_dir()):
-            images.setdefault(Path(os.path.realpath(path.parent), path.name), (path, way or Path()))
-        elif path.suffix.lower() not in _COMPANIONS and not (avoided and _identity(path) == _identity(avoided)):
+            visible = [item for item in path.iterdir() if not item.name.startswith(".")]
+            pending.extendleft((item, inside) for item in sorted(visible, reverse=True))
+        elif is_named or (path.suffix.lower() in READ_SUFFIXES and not is_folder):
+            images.setdefault(_real_place(path), (path, way or Path()))
+        elif path.suffix.lower() not in _COMPANIONS:
             others.append(path)
     if not images:
         raise InputError(f"found no {READ_FORMATS} image; name the images or their folder, or add --recursive")
     return dict(images.values()), others
+
+
+def _real_place(path: Path) -> Path:
+    """The path through no link, though the file itself may be one."""
+    return Path(os.path.realpath(path.parent), path.name)
+
+
+class Origins:
+    """The origins that a run's images would give their outputs, in any folder.
+
+    The way from an output to its source goes some steps up to a folder that holds both, and then down. So the digests
+    are worked out for each such folder and number of steps, not for each output, and the time grows only linearly.
+    """
+
+    def __init__(self, images: Iterable[Path]) -> None:
+        self._ways_down = defaultdict(list)
+        for image in map(_real_place, images):
+            for steps, folder in enumerate(image.parents, 1):
+                self._ways_down[folder].append("/".join(image.parts[-steps:]))
+        self._digests = cache(self._digests_through)
+
+    def holds(self, origin: str, output_folder: Path) -> bool:
+        start = Path(os.path.realpath(output_folder))
+        return any(origin in self._digests(folder, steps) for steps, folder in enumerate([start, *start.parents]))
+
+    def _digests_through(self, folder: Path, steps_up: int) -> set[str]:
+        return {digest_of_ways(["../" * steps_up + way]) for way in self._ways_down[folder]}
 
 
 def default_outputs(images: Sequence[Path], folder: Path | None, ending: str) -> dict[Path, Path]:
@@ -48,7 +83,7 @@ def default_outputs(images: Sequence[Path], folder: Path | None, ending: str) ->
         by_folder = f"{Path(os.path.realpath(image.parent)).name}-{image.stem}".lstrip(".")
         stems = (image.stem, image.name, by_folder, f"{image.stem}-{origin}")
         names = [place / (stem + ending) for stem in stems]
-        held = {name: found.origin for name in names if (found := read_mark(name))}
+        held = {name: found.origin for name in names if os.path.lexists(name) and (found := read_mark(name))}
         taken.update(map(_identity, held))
         if own := [name for name in held if held[name] == origin]:
             outputs[image] = own[0]
@@ -74,6 +109,12 @@ def renaming_notes(image: Path, output: Path, ending: str) -> tuple[str, ...]:
 def _identity(path: Path) -> str:
     """Equal for names that are one file on any usual file system."""
     return unicodedata.normalize("NFC", os.path.realpath(path)).casefold()
+
+
+def check_suffix(suffix: object) -> str:
+    if not isinstance(suffix, str) or re.search(r'[\x00-\x1f/\\:*?"<>|]', suffix):
+        raise ChoiceError(f"the suffix {suffix!r} cannot be part of a file's name; give one such as .lab or _8x10")
+    return suffix
 
 
 def split_output(output: str | os.PathLike[str] | None, several: bool) -> tuple[Path | None, Path | None]:

@@ -24,6 +24,8 @@ COLOURS = {"GRAY": 1, "RGB ": 3, "Lab ": 3, "CMYK": 4}
 UNSPECIFIED, PREMULTIPLIED_ALPHA, STRAIGHT_ALPHA = 0, 1, 2  # TIFF's ExtraSamples
 REDUCED = 1  # the bit of SubfileType that marks a preview of another picture
 JPEG_QUALITY = 98
+JPEG_BAND_ROWS = 16  # a JPEG is written so many rows at a time, the height of its tallest unit of coding
+MAX_DEFLATE_RATIO = 1032  # the most that ZIP compression can shrink data by
 DAMAGED_PROFILE = b"?"  # in place of one that cannot be read, so that the picture is not taken as untagged
 ONE_PICTURE = "save the picture to print as a file of its own"
 SAVE_AGAIN = "copy or save it again"
@@ -83,6 +85,9 @@ class Page:
             whole[region] = block
         return whole
 
+    def with_note(self, note: str) -> "Page":
+        return replace(self, notes=(*self.notes, note))
+
     def with_pixels(self, pixels: Pixels) -> "Page":
         """The same profile, metadata and storage around other pixels, which have the same channels."""
         height, width = pixels.shape[:2]
@@ -110,12 +115,13 @@ class Page:
         rows *= max(1, -(-least // rows))
 
         def joined(loads: list[Loader]) -> Pixels:
-            return np.block([[[load()] for load in loads[at : at + across]] for at in range(0, len(loads), across)])
+            rows_of_blocks = [loads[start : start + across] for start in range(0, len(loads), across)]
+            return np.concatenate([np.hstack([load() for load in row]) for row in rows_of_blocks])
 
         def blocks() -> Iterator[Loader]:
             source = self.blocks()
             while loads := list(islice(source, rows // self.block_shape[0] * across)):
-                yield partial(joined, loads) if loads[1:] else loads[0]
+                yield partial(joined, loads) if len(loads) > 1 else loads[0]
 
         return replace(self, block_shape=(rows, self.width), blocks=blocks)
 
@@ -137,8 +143,8 @@ def block_shape(
     if tile:
         return tile[0], tile[1] * max(1, BLOCK_PIXELS // (tile[0] * tile[1]))
     strips = max(1, BLOCK_PIXELS // (width * strip_rows * itemsize))
-    if strips > 16 and itemsize == 1:
-        strips -= strips % 16  # a JPEG is written 16 rows at a time
+    if strips > JPEG_BAND_ROWS and itemsize == 1:
+        strips -= strips % JPEG_BAND_ROWS
     return strip_rows * strips, width
 
 

@@ -14,7 +14,7 @@ from lattreg_cli.errors import InputError
 from lattreg_cli.icc.lut import Lut16, decode_lab, decode_lut16, encode_lab
 from lattreg_cli.transform.cms import INTENTS
 from lattreg_cli.transform.conversion import Conversion
-from lattreg_cli.transform.engine import Chain, affine, curves, lattice
+from lattreg_cli.transform.engine import Affine, Chain, curves, lattice
 
 MAX_ERROR = 0.03  # ΔE76 at the 99th percentile. What remains is LittleCMS's rounding to 16 bits between steps.
 _CHECK_COLOURS, _FIT_COLOURS, _FIT_STEPS = 1024, 128, 8
@@ -76,7 +76,7 @@ class CmykSteps:
         )
         lifted = (lift_black(np.outer(_LIGHTNESS, [1, 0, 0]), 0, black)[:, [0, 0, 0]] - start) / span
         self._rest = Chain(
-            self._to_lab, affine(apart), curves(lifted), affine(np.linalg.inv(apart).astype(float)), *self._to_rgb
+            self._to_lab, Affine(apart), curves(lifted), Affine(np.linalg.inv(apart).astype(float)), *self._to_rgb
         )
 
 

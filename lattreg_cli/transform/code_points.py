@@ -2,8 +2,10 @@
 
 from collections.abc import Callable
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from lattreg_cli.arrays import Array
 from lattreg_cli.errors import InputError
@@ -44,21 +46,31 @@ _CURVES[_SRGB_CURVE] = _power(2.4, 0.055, 12.92, 0.04045)
 
 
 @lru_cache(maxsize=16)
-def code_point_profile(primaries: int, transfer: int, full_range: bool = True) -> bytes | None:
+def code_point_profile(primaries: int, transfer: int, is_full_range: bool = True) -> bytes | None:
     """None where the codes say nothing. Codes that cannot be printed give a profile that `check_printable` refuses."""
     if primaries == transfer == _UNSPECIFIED:
         return None
     primaries = _BT709 if primaries == _UNSPECIFIED else primaries
     transfer = _SRGB_CURVE if transfer == _UNSPECIFIED else transfer
-    if full_range and (primaries, transfer) in _NAMED:
+    if is_full_range and (primaries, transfer) in _NAMED:
         return built_in(_NAMED[primaries, transfer]).data
-    signal = _SIGNAL if full_range else ((255 * _SIGNAL - 16) / 219).clip(0, 1)
+    signal = _SIGNAL if is_full_range else _from_limited(255 * _SIGNAL)
     light = np.rint(65535 * _CURVES.get(transfer, _CURVES[_SRGB_CURVE])(signal)).astype(">u2")
     tags = dict.fromkeys(("rTRC", "gTRC", "bTRC"), b"curv\0\0\0\0" + len(light).to_bytes(4) + light.tobytes())
     if primaries not in _PRIMARIES or transfer not in _CURVES:
-        tags["cicp"] = b"cicp\0\0\0\0" + bytes([min(primaries, 255), min(transfer, 255), 0, full_range])
+        tags["cicp"] = b"cicp\0\0\0\0" + bytes([min(primaries, 255), min(transfer, 255), 0, is_full_range])
     points = np.array(_PRIMARIES.get(primaries, SRGB_CHROMATICITIES))
     return with_tags(matrix_profile(f"H.273 primaries {primaries}, transfer {transfer}", points, 1.0), tags).data
+
+
+def full_range(samples: NDArray[Any], bits: int) -> NDArray[Any]:
+    """Samples on video's scale, which at 8 bits has black at 16 and white at 235, stretched to the whole scale."""
+    signal = _from_limited(samples / 2 ** (bits - 8))
+    return np.rint(signal * (2**bits - 1)).astype(samples.dtype)
+
+
+def _from_limited(levels: Array) -> Array:
+    return ((levels - 16) / 219).clip(0, 1)
 
 
 def check_printable(profile: Profile) -> None:

@@ -9,7 +9,8 @@ import mmap
 import os
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
+from importlib.util import find_spec
 from pathlib import Path
 
 import imagecodecs
@@ -48,26 +49,30 @@ def is_remembered(*depends_on: bytes) -> bool:
 
 def _entry(depends_on: tuple[bytes, ...]) -> Path | None:
     folder = os.environ.get("LATTREG_CACHE", platformdirs.user_cache_dir("lattreg", appauthor=False))
-    return Path(folder, f"{digest(_code_version(), *depends_on)}.lattreg") if folder else None
+    if not folder:
+        return None
+    # No shell expands the ~ in a service's settings or in quotes.
+    return Path(os.path.expanduser(folder), f"{digest(_code_version(), *depends_on)}.lattreg")  # noqa: PTH111 (never raises)
 
 
 def digest(*parts: bytes) -> str:
     return hashlib.sha256(b"".join(map(_part_digest, parts))).hexdigest()[:32]
 
 
-@lru_cache(maxsize=8)
+@lru_cache(maxsize=32)
 def _part_digest(part: bytes) -> bytes:
     return hashlib.sha256(part).digest()
 
 
 @cache
 def _code_version() -> bytes:
-    """Changes with LittleCMS, and with any edit to the code that evaluates profiles."""
+    """Changes with LittleCMS, with what runs the links, and with any edit to the code that evaluates profiles."""
     package = Path(lattreg_cli.__file__).parent
     files = sorted(
         path for pattern in ("colour.py", "cube.py", "icc/*.py", "transform/*.py") for path in package.glob(pattern)
     )
-    return b"".join([imagecodecs.__version__.encode(), *(path.read_bytes() for path in files)])
+    libraries = f"{imagecodecs.__version__} {find_spec('PyOpenColorIO') is None}"
+    return b"".join([libraries.encode(), *(path.read_bytes() for path in files)])
 
 
 def _checksum(path: Path, data: Buffer) -> bytes:
@@ -78,7 +83,8 @@ def _store(path: Path, data: Buffer) -> None:
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     scratch = path.with_name(f"{path.name}-{os.urandom(6).hex()}")
     try:
-        with scratch.open("xb") as file:
+        # An entry holds parts of the user's profiles, and the folder may be one that others can read.
+        with open(scratch, "xb", opener=partial(os.open, mode=0o600)) as file:
             file.writelines([data, _checksum(path, data)])
         scratch.replace(path)
     finally:

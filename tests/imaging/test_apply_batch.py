@@ -20,6 +20,7 @@ from lattreg_cli.icc.container import parse_profile
 from lattreg_cli.imaging import batch
 from lattreg_cli.imaging.convert import ApplySettings
 from lattreg_cli.imaging.image_files import open_image
+from lattreg_cli.imaging.planning import Destination, plan
 from lattreg_cli.transform import cms
 from lattreg_cli.transform.conversion import Conversion
 from lattreg_cli.transform.pixels import GAMUT_TOLERANCE, out_of_gamut
@@ -102,7 +103,7 @@ def test_of_two_runs_at_once_the_later_leaves_the_earlier_ones_output():
     for size, folder in enumerate(["x", "y"], 3):
         Path(folder).mkdir()
         save(f"{folder}/a.tif", noise(shape=(size, 9)))
-    plans = [batch.plan([Path(folder)], how, folder=Path()) for folder in "xy"]
+    plans = [plan([Path(folder)], how, Destination(Path())) for folder in "xy"]
     assert [job.status for jobs in plans for job in batch.run(jobs, how)] == ["converted", "failed"]
     assert len(tifffile.imread("a.print.tif")) == 3
 
@@ -172,8 +173,8 @@ REFUSALS = {
     "more than the file holds": lambda path: absurd_tiff(path, 90_000, compression="zlib"),
     "30000 × 30000": absurd_png,
     "it is cut short": lambda path: Path(path).write_bytes(encoded("PNG")[:-500]),
-    "remature end": lambda path: Path(path).write_bytes(JPEG[:-500]),
-    "Corrupt JPEG": lambda path: Path(path).write_bytes(JPEG[:-500] + JPEG[-2:]),
+    "pixels are missing": lambda path: Path(path).write_bytes(JPEG[:-500]),
+    "pixels are corrupt": lambda path: Path(path).write_bytes(JPEG[:-500] + JPEG[-2:]),
     "animated": with_second_frame("PNG"),
     "several pictures": with_second_frame("MPO"),
     "SubIFDs": with_sub_picture,
@@ -198,8 +199,8 @@ def test_a_bad_file_is_named_and_the_rest_converted(lattreg, cause):
 
 
 def test_a_format_that_would_lose_something_is_refused(lattreg):
-    save("a.tif", noise("uint8", 4), extrasamples=["unassalpha"])
-    assert "alpha" in lattreg("apply", "a.tif", "-o", "b.jpg", code=1).stderr
+    save("a.tif", noise("uint8", 4), extrasamples=["unspecified"])
+    assert "extra channels" in lattreg("apply", "a.tif", "-o", "b.jpg", code=1).stderr
     assert ".tif, .png or .jpg" in lattreg("apply", "a.tif", "-o", "b.webp", code=1).stderr
     assert files() == ["a.tif"]
 
@@ -224,7 +225,7 @@ def test_an_interrupted_batch_leaves_nothing_half_written():
 
     how = ApplySettings(parse_profile(toy_printer()))
     with pytest.raises(KeyboardInterrupt):
-        list(batch.run(batch.plan([Path(save("a.tif", noise()))], how), how, interrupt))
+        list(batch.run(plan([Path(save("a.tif", noise()))], how, Destination()), how, interrupt))
     assert files() == ["a.tif"]
 
 

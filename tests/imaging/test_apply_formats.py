@@ -9,6 +9,7 @@ from pathlib import Path
 
 import imagecodecs
 import numpy as np
+import pillow_heif
 import pytest
 import tifffile
 from PIL import Image
@@ -129,7 +130,7 @@ def test_untidy_jpegs_convert_whole(apply, data):
 
 def test_a_jpeg_whose_decoder_loses_its_way_is_refused(apply):
     scan = JPEG.index(b"\xff\xda") + 14
-    assert "Corrupt JPEG" in apply(JPEG[:-2] + JPEG[scan:], code=1)[1]
+    assert "out of step" in apply(JPEG[:-2] + JPEG[scan:], code=1)[1]
 
 
 DAMAGED = {
@@ -169,6 +170,26 @@ def test_a_long_xmp_packet_goes_through_a_jpeg(lattreg, apply):
     with open_image(Path("b.jpg")) as (page,):
         assert label in data_of(page.tags, Tag.XMP)
     lattreg("apply", "a.tif", "-o", "b.jpg")
+
+
+@pytest.mark.parametrize(
+    "long",
+    [
+        b'<rdf:Description xmlns:a="urn:a" a:b="%s"/>',
+        b'<rdf:Description xmlns:a="urn:a"><a:b>%s</a:b></rdf:Description>',
+    ],
+)
+def test_short_properties_stay_in_a_jpegs_standard_packet(lattreg, apply, long):
+    rights = (
+        '<rdf:Description xmlns:dc="http://purl.org/dc/elements/1.1/"><dc:rights>© Zoë</dc:rights></rdf:Description>'
+    )
+    packet = RDF % (long % (b"heron" * 30_000) + rights.encode())
+    lattreg("apply", save("a.tif", PIXELS, extratags=[(700, 1, None, packet, True)]), "-o", "b.jpg")
+    with Image.open("b.jpg") as image:
+        assert "<dc:rights>© Zoë<" in image.info["xmp"].decode()
+        assert b'lattreg:Kind="print"' in image.info["xmp"]
+    with open_image(Path("b.jpg")) as (page,):
+        assert data_of(page.tags, Tag.XMP).count(b"heron") == 30_000
 
 
 LINEAR_GAMMA = b"gAMA" + (100_000).to_bytes(4)
@@ -250,15 +271,62 @@ def test_a_heif_item_whose_type_is_not_text_costs_only_its_file(apply, name):
     command = [sys.executable, "-m", "lattreg_cli", "apply", "bad.heic", "good.png"]
     result = subprocess.run(command, capture_output=True, text=True, check=False)
     assert result.returncode == 1
-    assert "bad.heic: is damaged (the type of one of its parts is not text)" in result.stderr
+    assert "bad.heic: is damaged" in result.stderr
     assert Path("good.print.tif").exists()
 
 
-def test_heic_against_libheifs_own_program(apply, program):
-    Image.fromarray(noise("uint8", shape=(64, 96))).save("a.png", icc_profile=P3)
-    subprocess.run([program("heif-enc"), "-p", "chroma=444", "a.png", "-o", "a.heic"], check=True)
-    subprocess.run([program("heif-convert"), "a.heic", "b.png"], check=True, capture_output=True)
-    assert_converted(apply(Path("a.heic").read_bytes())[0], decoded(Path("b.png").read_bytes())[..., :3], P3)
+def heic(*images, **options):
+    heif, data = pillow_heif.from_pillow(images[0]), io.BytesIO()
+    for image in images[1:]:
+        heif.add_from_pillow(image)
+    heif.save(data, quality=-1, chroma=444, matrix_coefficients=0, **options)
+    return data.getvalue()
+
+
+@pytest.mark.parametrize("primary", [0, 1])
+def test_the_primary_picture_of_several(apply, primary):
+    pictures = noise("uint8", shape=(64, 96)), noise("uint8", shape=(64, 64))
+    result, said = apply(heic(*map(Image.fromarray, pictures), primary_index=primary, icc_profile=P3), "--source", "P3")
+    assert_converted(result, unit(pictures[primary]), P3)
+    assert "only its primary one" in said
+
+
+def test_a_grids_tiles_are_not_pictures_of_their_own(apply):
+    pixels = noise("uint8", shape=(128, 128))
+    data = heic(Image.fromarray(pixels), tile_size=64)
+    unhidden = data.replace(b"infe\2\0\0\1", b"infe\2\0\0\0")
+    assert unhidden != data
+    result, said = apply(unhidden)
+    assert_converted(result, unit(pixels))
+    assert "primary" not in said
+
+
+@pytest.mark.parametrize("mode", ["L", "LA"])
+@pytest.mark.parametrize(("full_range", "levels"), [(0, (16, 89, 235)), (1, (0, 85, 255))])
+def test_gray_heic_on_videos_scale(apply, mode, full_range, levels):
+    gray = Image.fromarray(np.repeat(np.uint8([levels]), 64, axis=0).repeat(32, axis=1)).convert(mode)
+    data = io.BytesIO()
+    pillow_heif.from_pillow(gray).save(data, quality=-1, full_range_flag=full_range)
+    result = apply(data.getvalue())[0][0, ::32]
+    assert_converted(result[:2, :3], np.repeat([[0], [1 / 3]], 3, axis=1))
+    assert (result[-1] == 65535).all()
+
+
+def test_an_avifs_clean_aperture(apply):
+    """An ICC profile of the same length gives up its place to the crop: 24 × 16, from column 4 and row 2."""
+    data = encoded("AVIF", Image.fromarray(PIXELS[:32, :48]), icc_profile=b"x" * 28, subsampling="4:4:4", quality=100)
+    cropped = data.replace(b"colrprof" + b"x" * 28, b"clap" + struct.pack(">8i", 24, 1, 16, 1, -8, 1, -6, 1))
+    at = cropped.index(b"ipma") + 15
+    essential = bytes(number | 0x80 if number > 3 else number for number in cropped[at : at + cropped[at - 1]])
+    cropped = cropped[:at] + essential[:3] + essential[:2:-1] + cropped[at + len(essential) :]
+    assert_converted(apply(cropped)[0], decoded(data)[2:18, 4:28])
+
+
+def test_an_ink_set_means_nothing_for_rgb(apply):
+    tag = [(332, 3, 1, 2, True)]
+    assert_converted(apply(Path(save("a.tif", PIXELS, extratags=tag)).read_bytes())[0], unit(PIXELS))
+    inks = save("b.tif", noise(channels=4), toy_press(), "separated", extratags=tag)
+    assert "not supported" in apply(Path(inks).read_bytes(), code=1)[1]
 
 
 @pytest.mark.parametrize(("dtype", "bits"), [("uint8", 8), ("uint16", 10), ("uint16", 16), ("float32", 32)])

@@ -11,7 +11,8 @@ import pytest
 import tifffile
 from PIL import Image, PngImagePlugin
 
-from lattreg_cli.imaging.xmp import merged, without_colour_claims
+from lattreg_cli.imaging.extended_xmp import merged
+from lattreg_cli.imaging.xmp import without_colour_claims
 from tests.image_tools import ADOBE, SRGB, assert_converted, noise, save, toy_printer, unit
 
 XMP = b"""<x:xmpmeta xmlns:x="adobe:ns:meta/"><rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">
@@ -49,7 +50,7 @@ def test_exiftool_finds_the_same_description_in_every_format(lattreg, program, n
     subprocess.run([program("exiftool"), "-q", "-q", "-n", *edits, name], check=True)
     outputs = ["b.tif", "b.png", "b.jpg"]
     for output in outputs:
-        lattreg("apply", name, "-o", output)
+        lattreg("apply", name, "-o", output, "--keep-location")
     report = subprocess.run([program("exiftool"), "-j", "-n", "-G1", *outputs], capture_output=True, check=True)
     for found in json.loads(report.stdout):
         assert {key: found.get(key) for key in DESCRIPTIVE} == DESCRIPTIVE, found["SourceFile"]

@@ -10,14 +10,14 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-import simplejpeg
 import tifffile
 from PIL import Image, JpegImagePlugin
 
 from lattreg_cli.icc.container import parse_profile, read_profile
 from lattreg_cli.icc.lut import IDENTITY_CURVES, Lut16, encode_lab
 from lattreg_cli.icc.tags import encode_xyz
-from lattreg_cli.imaging.image_files import image_output, open_image, read_mark, write_image, write_unchanged
+from lattreg_cli.imaging.earlier_outputs import image_output, read_mark
+from lattreg_cli.imaging.image_files import open_image, write_image, write_unchanged
 from lattreg_cli.outputs import Mark, origin_of
 from lattreg_cli.transform import cms
 from lattreg_cli.transform.embedded import embedded_profile
@@ -140,17 +140,21 @@ def test_recursive_keeps_the_shape_and_stays_out_of_its_own_output(lattreg):
 
 
 def test_update_skips_only_what_would_come_out_the_same(lattreg):
-    def status(*options):
-        return statuses(lattreg("apply", "a.tif", "--update", "--json", "-p", "printer.icc", *options))["a.tif"]
+    def status(*options, profile="printer.icc"):
+        return statuses(lattreg("apply", "a.tif", "--update", "--json", "-p", profile, *options))["a.tif"]
 
     Path("other.icc").write_bytes(OTHER_PRINTER)
     save("a.tif", noise())
     assert [status(), status()] == ["converted", "skipped"]
     for name in ("a.tif", "printer.icc"):
         os.utime(name, (2**32, 2**32))
-        assert status() == "converted"
-        os.utime(name, (0, 0))
-    assert [status(), status("--no-bpc"), status("--no-bpc", "-p", "other.icc")] == ["skipped", *["converted"] * 2]
+        assert status() == "skipped"
+    for when in (0, 0, 2**32):  # other pixels of the same length, in a file of any age
+        save("a.tif", np.roll(tifffile.imread("a.tif"), 1))
+        os.utime("a.tif", (when, when))
+        assert [status(), status()] == ["converted", "skipped"]
+    assert [status("--size", "4x6", "--dpi", "36"), status("--keep-location"), status()] == ["converted"] * 3
+    assert [status(), status("--no-bpc"), status("--no-bpc", profile="other.icc")] == ["skipped", *["converted"] * 2]
 
 
 @pytest.mark.parametrize(("quality", "sampling"), [(98, 0), (80, 2)])
@@ -161,7 +165,8 @@ def test_strips_joined_in_one_file_equal_a_whole_picture(lattreg, monkeypatch, q
     for suffix in ("tif", "png", "jpg"):
         lattreg("apply", "a.tif", "--format", suffix, "--quality", quality)
     expected = tifffile.imread("a.print.tif")
-    whole = io.BytesIO(simplejpeg.encode_jpeg(expected, quality, "RGB", "420" if sampling else "444", fastdct=False))
+    whole = io.BytesIO()
+    Image.fromarray(expected).save(whole, "JPEG", quality=quality, subsampling=sampling)
     with Image.open("a.print.jpg") as jpeg, Image.open("a.print.png") as png:
         assert JpegImagePlugin.get_sampling(jpeg) == sampling
         assert np.array_equal(jpeg, Image.open(whole))

@@ -12,7 +12,8 @@ from PIL import Image
 
 from lattreg_cli.icc.container import parse_profile, read_profile
 from lattreg_cli.icc.lut import decode_lut16
-from lattreg_cli.imaging import page, tiff_segments
+from lattreg_cli.imaging import page
+from lattreg_cli.imaging.formats import tiff_segments
 from lattreg_cli.transform import cms
 from lattreg_cli.transform.spaces import built_in, with_tags
 from tests.image_tools import (

@@ -3,7 +3,6 @@ import subprocess
 from pathlib import Path
 
 import numpy as np
-import PyOpenColorIO as ocio
 import pytest
 import tifffile
 from scipy.interpolate import RegularGridInterpolator
@@ -26,6 +25,7 @@ def test_opencolorio_reads_the_cube_back(lattreg):
     colours = noise("float32")
     colours[0, 0] = 1
     converted = colours.copy()
+    ocio = pytest.importorskip("PyOpenColorIO")
     cube = ocio.FileTransform(str(Path("printer.cube").resolve()), interpolation=ocio.INTERP_TETRAHEDRAL)
     ocio.Config.CreateRaw().getProcessor(cube).getDefaultCPUProcessor().applyRGB(converted)
     assert printed_error(converted, colours, ADOBE, bpc=False).mean() == pytest.approx(

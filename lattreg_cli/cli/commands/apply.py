@@ -5,11 +5,13 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
+from click.core import ParameterSource
 
 import lattreg_cli
 from lattreg_cli.cli.conversion_options import SOURCE_CHOICES, bpc_option, check_destination, intent_option
@@ -17,9 +19,9 @@ from lattreg_cli.cli.options import PATH, config_option, force_option, json_opti
 from lattreg_cli.cli.output import EXIT_BAD_INPUT, progress, say, show_result
 
 if TYPE_CHECKING:
-    from lattreg_cli.imaging.batch import Job
+    from lattreg_cli.imaging.job import Job
 
-_REPORTED = ("input", "status", "output", "message", "source", "pixels", "notes", "out_of_gamut")
+_REPORTED = ("input", "status", "output", "message", "source", "pixels", "notes", "out_of_gamut", "output_size", "ppi")
 _BAR_STEPS = 200
 
 
@@ -37,6 +39,11 @@ _BAR_STEPS = 200
 @click.option("--quality", type=click.IntRange(1, 100), default=98, show_default=True, help="JPEG quality.")
 @click.option("--depth", type=click.Choice(["8", "16"]), help="Bits per channel.  [default: the image's]")
 @click.option("--embed/--no-embed", default=True, show_default=True, help="Tag each output with its profile.")
+@click.option("--size", metavar="SIZE", help="Resample to a print of this size, such as 8x10in, 10x15cm or A4.")
+@click.option("--dpi", type=int, default=300, show_default=True, help="Pixels an inch, with --size.")
+@click.option("--fill/--fit", default=False, show_default=True, help="Crop to --size, or fit inside it.")
+@click.option("--suffix", metavar="TEXT", help='Follows each image\'s name; "" for none.  [default: .print]')
+@click.option("--keep-location", is_flag=True, help="Keep GPS positions, serial numbers and maker notes.")
 @click.option("--source", metavar="FILE", help=f"Overrides each image's own profile: {SOURCE_CHOICES}.")
 @intent_option
 @bpc_option
@@ -44,22 +51,25 @@ _BAR_STEPS = 200
 @click.option("--paper-colour", "--paper-color", is_flag=True, help="Write a proof that shows the paper's tint.")
 @click.option("--gamut-warning", is_flag=True, help="Write a proof with unprintable colours in magenta.")
 @click.option("-r", "--recursive", is_flag=True, help="Enter folders within folders, and keep their shape under -o.")
-@click.option("--update", is_flag=True, help="Skip an image whose output is newer than it and than the profile.")
+@click.option("--update", is_flag=True, help="Skip an image whose output is what this run would write.")
 @force_option
 @config_option
 @json_option
 def command(images: tuple[Path, ...], profile_path: Path | None, as_json: bool, **options: Any) -> None:
     """Convert images to a printer's RGB.
 
-    Each IMAGE is a TIFF, PNG, JPEG, HEIC, AVIF, WebP or JPEG XL file, or a folder of them.
+    Each IMAGE is a TIFF, PNG, JPEG, HEIC, AVIF, WebP or JPEG XL file, or a folder of them. For a lab that takes no
+    printer profile, give -p sRGB or -p AdobeRGB.
 
     \b
       lattreg apply photo.tif -p glossy.icc
       lattreg apply orders/ -o prints/ --recursive --format jpg
+      lattreg apply order/ -o lab/ -p sRGB --size 8x10in --fill --format jpg
     """
     with _quick_start():
         convert_images = lattreg_cli.convert_images
     check_destination(options["output"], images)
+    _drop_unused_settings(options)
     shown = 0
     with progress(_BAR_STEPS, "Converting") as advance:
 
@@ -74,9 +84,18 @@ def command(images: tuple[Path, ...], profile_path: Path | None, as_json: bool, 
     used = batch.settings
     how = {"profile": used.printer.name, "intent": used.intent, "bpc": used.bpc and used.intent != "absolute"}
     files = [{key: getattr(job, key) for key in _REPORTED} for job in batch.files]
-    show_result(as_json, how | {"proof": used.proof} | batch.counts | {"files": files}, "")
+    how |= {"proof": used.proof, "size": used.size and asdict(used.size), "keep_location": used.keep_location}
+    show_result(as_json, how | batch.counts | {"files": files}, "")
     if batch.counts["failed"]:
         sys.exit(EXIT_BAD_INPUT)
+
+
+def _drop_unused_settings(options: dict[str, Any]) -> None:
+    """The settings file's dpi and fill are for the runs that have a size."""
+    for name in ("dpi", "fill"):
+        source = click.get_current_context().get_parameter_source(name)
+        if options["size"] is None and source == ParameterSource.DEFAULT_MAP:
+            del options[name]
 
 
 @contextmanager

@@ -7,29 +7,34 @@ from typing import Any
 import imagecodecs
 import numpy as np
 from isal import isal_zlib
-from tifffile import COMPRESSION, PHOTOMETRIC, TIFF
+from tifffile import COMPRESSION, PHOTOMETRIC, PREDICTOR, TIFF
 
 from lattreg_cli.errors import InputError
 from lattreg_cli.files import MEGABYTE
+from lattreg_cli.imaging.formats.jpeg_decoding import check_jpeg
 from lattreg_cli.imaging.ifd import Entry, Format, Kind, Tag, encode_file
-from lattreg_cli.imaging.jpeg import check_jpeg
-from lattreg_cli.imaging.page import BLOCK_PIXELS, Loader, Pixels, block_shape, regions
+from lattreg_cli.imaging.page import BLOCK_PIXELS, MAX_DEFLATE_RATIO, Loader, Pixels, block_shape, regions
 
 MAX_SEGMENT_BYTES = 4000 * MEGABYTE  # for a strip or tile that has to be decoded whole
 _CHUNK_BYTES, _PIECE_BYTES, _MOST_PADDING_ROWS = MEGABYTE, 2 * MEGABYTE, 1024
 # The most that each method can shrink data by. A header that needs more is wrong about the size.
-_MAX_RATIO = {1: 1, COMPRESSION.PACKBITS: 64, COMPRESSION.ADOBE_DEFLATE: 1032, COMPRESSION.DEFLATE: 1032}
-_MAX_RATIO |= {COMPRESSION.LZW: 3000, COMPRESSION.JPEG: 6000}
+_MAX_RATIO = {
+    COMPRESSION.NONE: 1,
+    COMPRESSION.PACKBITS: 64,
+    COMPRESSION.ADOBE_DEFLATE: MAX_DEFLATE_RATIO,
+    COMPRESSION.DEFLATE: MAX_DEFLATE_RATIO,
+    COMPRESSION.LZW: 3000,
+    COMPRESSION.JPEG: 6000,
+}
 _FAX, _FAX_TAGS = (2, 3, 4), (Tag.COMPRESSION, Tag.PHOTOMETRIC, 266, 292, 293)  # with the bit order and the options
 _MAYBE_YCBCR = (33003, 33004, 33005)  # private JPEG 2000 codes, whose writers store YCbCr and call it RGB
-_CLEAR, _END = 256, 257
-# After a Clear, an LZW code's width depends only on how many came before it (TIFF 6.0 section 13).
-_WIDTHS = np.repeat([9, 10, 11, 12], [254, 512, 1024, 3330])
-_STARTS = np.cumsum(_WIDTHS) - _WIDTHS
-_RUN_BYTES = int(_WIDTHS.sum()) // 8 + 4
+# By a run's first byte: so many literal bytes and one more, nothing, or one byte to repeat (TIFF 6.0, section 9).
+_PACKBITS_RUN_BYTES = [*range(2, 130), 1, *[2] * 127]
 
 
 class Segments:
+    """`page` is tifffile's. A "segment" is a strip or a tile, and a "tall" strip is one of many blocks."""
+
     def __init__(self, page: Any) -> None:
         self._page, self._file, self._decode = page, page.parent.filehandle, page.decode
         self._height, self._width = page.imagelength, page.imagewidth
@@ -42,10 +47,11 @@ class Segments:
         self.dtype = page.dtype if page.dtype.kind == "f" else np.dtype(f"u{page.dtype.itemsize}")
         self._stored = self.dtype.newbyteorder(page.parent.byteorder)
 
-        is_bytewise = not self.tile and page.bitspersample == 8 * self.dtype.itemsize and page.fillorder == 1
-        self._is_raw = is_bytewise and page.compression == COMPRESSION.NONE and page.predictor == 1
+        # Whether the picture is in strips of whole bytes, which can be taken apart between any two rows.
+        self._is_bytewise = not self.tile and page.bitspersample == 8 * self.dtype.itemsize and page.fillorder == 1
+        self._is_raw = self._is_bytewise and page.compression == COMPRESSION.NONE and page.predictor == 1
         self._is_tall = not self.tile and self._rows * self._width > 8 * BLOCK_PIXELS
-        self._can_stream = is_bytewise and page.compression in _STREAM_DECODERS
+        self._can_stream = self._is_bytewise and page.compression in _STREAM_DECODERS
         unit = 1 if self._is_raw or self._is_tall else self._rows
         self.block_shape = block_shape(self._width, self.tile, unit, self.dtype.itemsize)
         self._check()
@@ -112,16 +118,24 @@ class Segments:
         data = self._read(self._page.dataoffsets[index], self._page.databytecounts[index])
         if self._page.compression in _FAX:
             return self._fax(data, self._rows_in(index))
+        if self._page.compression == COMPRESSION.LZW and self._is_bytewise:
+            return self._lzw(data, self._rows_in(index))
         if self._page.compression == COMPRESSION.JPEG:
             tables = self._page.jpegtables  # a JPEG stream of their own, to be joined to the front of the strip's
-            small = {"colorspace": "CMYK" if self._samples == 4 else "GRAY", "min_height": 1, "min_width": 1}
-            check_jpeg(tables[:-2] + data[2:] if tables else data, **small)  # at any size, it reads every code
+            check_jpeg(tables[:-2] + data[2:] if tables else data, self._samples)
             if self._planes > 1:  # tifffile takes each plane for a colour picture
                 return np.atleast_3d(imagecodecs.jpeg8_decode(data, tables=tables))
             if self._samples == 3 and self._page.photometric not in (PHOTOMETRIC.RGB, PHOTOMETRIC.YCBCR):
                 # Left to guess, libjpeg takes any three channels for YCbCr and converts them.
                 return imagecodecs.jpeg8_decode(data, tables=tables, colorspace="RGB", outcolorspace="RGB")
         return self._decode(data, index, jpegtables=self._page.jpegtables)[0][0].astype(self.dtype, copy=False)
+
+    def _lzw(self, data: bytes, rows: int) -> Pixels:
+        """Decodes no more than the rows that the picture needs, since tifffile refuses a last strip that is padded."""
+        decoded = imagecodecs.lzw_decode(data, out=rows * self._row_bytes)
+        if len(decoded) < rows * self._row_bytes:
+            raise ValueError("a strip is cut short")
+        return self._unpacked(decoded)
 
     def _fax(self, data: bytes, rows: int) -> Pixels:
         """By libtiff, as a file of one strip, since tifffile's fax decoder loses rows after a run of no length."""
@@ -135,15 +149,23 @@ class Segments:
 
     def _bands(self, plane: int) -> Iterator[Pixels]:
         """A plane of tall strips, a block's rows at a time."""
-        size, pending = self.block_shape[0] * self._width * self._samples * self.dtype.itemsize, bytearray()
+        height, spare = self.block_shape[0], np.empty((0, self._width, self._samples), self.dtype)
         for index in range(plane * self._down, (plane + 1) * self._down):
-            for piece in self._streamed(index) if self._can_stream else [self._decoded(index).tobytes()]:
-                pending += piece
-                while len(pending) >= size:
-                    yield self._unpacked(pending[:size])
-                    del pending[:size]
-        if pending:
-            yield self._unpacked(pending)
+            for rows in self._streamed_rows(index) if self._can_stream else [self._decoded(index)]:
+                rows = np.concatenate([spare, rows]) if len(spare) else rows
+                whole = len(rows) - len(rows) % height
+                yield from (rows[top : top + height] for top in range(0, whole, height))
+                spare = rows[whole:]
+        if len(spare):
+            yield spare
+
+    def _streamed_rows(self, index: int) -> Iterator[Pixels]:
+        pending = bytearray()
+        for piece in self._streamed(index):
+            pending += piece
+            if whole := len(pending) - len(pending) % self._row_bytes:
+                yield self._unpacked(pending[:whole])
+                del pending[:whole]
 
     def _streamed(self, index: int) -> Iterator[bytes | bytearray]:
         """A strip's bytes, without any padding, as many at a time as the decoder gives."""
@@ -152,16 +174,17 @@ class Segments:
         chunks = (self._read(at, min(_CHUNK_BYTES, end - at)) for at in range(start, end, _CHUNK_BYTES))
         for data in _STREAM_DECODERS[self._page.compression](chunks):
             yield data[: max(left, 0)]
-            if (left := left - len(data)) < -max(self._rows, _MOST_PADDING_ROWS) * self._row_bytes:
+            left -= len(data)
+            if -left > max(self._rows, _MOST_PADDING_ROWS) * self._row_bytes:
                 raise ValueError("a strip holds more than its rows")
         if left > 0:
             raise ValueError("a strip is cut short")
 
     def _unpacked(self, data: Any) -> Pixels:
-        """Whole rows from their bytes. What tifffile has decoded is already native and has no predictor."""
-        predictor = self._page.predictor if self._can_stream else 1
-        is_stored = (self._can_stream or self._is_raw) and predictor < 3  # the float predictor fixes the order itself
-        rows = np.frombuffer(data, self._stored if is_stored else self.dtype).reshape(-1, self._width, self._samples)
+        """Whole rows from their decompressed bytes."""
+        predictor = self._page.predictor
+        stored = self._stored if predictor < PREDICTOR.FLOATINGPOINT else self.dtype  # that one has its own byte order
+        rows = np.frombuffer(data, stored).reshape(-1, self._width, self._samples)
         return TIFF.UNPREDICTORS[predictor](rows.astype(self.dtype, copy=False), axis=-2)
 
 
@@ -179,36 +202,14 @@ def _zip(chunks: Iterable[bytes]) -> Iterator[bytes | bytearray]:
         raise ValueError("a strip is cut short")
 
 
-def _lzw(chunks: Iterable[bytes]) -> Iterator[bytes | bytearray]:
-    """Each run of codes from one Clear to the next stands alone, so the library can decode it."""
-    source, data, bit = iter(chunks), b"", 0  # `bit` is where the run's Clear starts, as if that had 9 bits
-    while True:
-        while len(data) - bit // 8 < _RUN_BYTES + 2 and (chunk := next(source, b"")):
-            data, bit = data[bit // 8 :] + chunk, bit % 8
-        window = data[bit // 8 : bit // 8 + _RUN_BYTES + 2]
-        padded = np.frombuffer(window.ljust(_RUN_BYTES + 4, b"\0"), np.uint8)
-        words = np.ndarray(_RUN_BYTES + 1, ">u4", padded, strides=(1,))
-        starts = _STARTS + (bit % 8 + 9)
-        codes = words[starts >> 3] >> (32 - _WIDTHS - (starts & 7)) & ((1 << _WIDTHS) - 1)
-        stops = np.flatnonzero(codes >> 1 == _CLEAR >> 1)
-        end = int(starts[stops[0]] + _WIDTHS[stops[0]]) if len(stops) else 8 * len(window)
-        aligned = (words[: end // 8 + 1] >> (24 - bit % 8)).astype(np.uint8)
-        if not len(stops) or codes[stops[0]] == _END:
-            yield imagecodecs.lzw_decode(aligned)
-            return
-        last = end - bit % 8 - 1
-        aligned[last // 8] |= 0x80 >> last % 8  # turns the closing Clear into an End
-        yield imagecodecs.lzw_decode(aligned)
-        bit += end - bit % 8 - 9
-
-
 def _packbits(chunks: Iterable[bytes]) -> Iterator[bytes | bytearray]:
+    """Each chunk is decoded as far as its last whole run."""
     data = b""
     for chunk in chunks:
         data, at, whole = data + chunk, 0, 0
         while at < len(data):
-            whole, header = at, data[at]
-            at += header + 2 if header < 128 else 1 if header == 128 else 2
+            whole = at
+            at += _PACKBITS_RUN_BYTES[data[at]]
         whole = at if at == len(data) else whole
         yield imagecodecs.packbits_decode(data[:whole])
         data = data[whole:]
@@ -218,6 +219,5 @@ def _packbits(chunks: Iterable[bytes]) -> Iterator[bytes | bytearray]:
 _STREAM_DECODERS: dict[int, Callable[[Iterable[bytes]], Iterator[bytes | bytearray]]] = {
     COMPRESSION.ADOBE_DEFLATE: _zip,
     COMPRESSION.DEFLATE: _zip,
-    COMPRESSION.LZW: _lzw,
     COMPRESSION.PACKBITS: _packbits,
 }

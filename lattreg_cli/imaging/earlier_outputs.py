@@ -1,0 +1,86 @@
+"""Whether the file that an output would replace is lattreg's own, and is still as it was written."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Literal
+
+from lattreg_cli.errors import InputError
+from lattreg_cli.files import MEGABYTE
+from lattreg_cli.imaging import xmp
+from lattreg_cli.imaging.image_files import DamagedImage, open_image
+from lattreg_cli.imaging.marks import mark_of, properties_of
+from lattreg_cli.imaging.seal import Seal
+from lattreg_cli.outputs import Mark, Output
+
+State = Literal["intact", "edited", "cut short", "unsealed"]  # of an output. Version 0.2.0 sealed none.
+
+_HEAD_BYTES = 2 * MEGABYTE  # how far into a damaged file its mark is looked for
+
+
+def image_output(
+    path: Path, kind: str, source: Path | None, other_inputs: Sequence[Path] = (), *, is_default: bool, force: bool
+) -> Output:
+    """An image file under the overwrite rule. It will be no more readable to others than its source is."""
+    sources = [source] if source else []
+    return Output(path, kind, _CheckedMarks(), sources, other_inputs, is_default, force, private=True)
+
+
+def read_mark(path: Path) -> Mark | None:
+    """What lattreg made this file as. None for any other file, and where there is no file."""
+    try:
+        with open_image(path) as pages:
+            return mark_of(pages[0])
+    except DamagedImage:
+        found = _properties_if_cut_short(path)
+        return Mark(found["Kind"], found.get("Origin", "")) if "Kind" in found else None
+    except InputError:
+        return None
+
+
+class _CheckedMarks:
+    """`read_mark`, which also tells an output that was edited. That takes reading it all, so it is done only once."""
+
+    def __init__(self) -> None:
+        self._states: dict[tuple[int, ...], State] = {}
+
+    def __call__(self, path: Path) -> Mark | None:
+        mark = read_mark(path)
+        return mark and mark._replace(edited=self.state(path) == "edited")
+
+    def state(self, path: Path) -> State:
+        status = path.stat()
+        version = status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+        if version not in self._states:
+            self._states[version] = _state(path)
+        return self._states[version]
+
+
+def state_of(output: Output) -> State:
+    """Of the file that an `image_output` would replace."""
+    assert isinstance(output.read_mark, _CheckedMarks)
+    return output.read_mark.state(output.path)
+
+
+def _state(path: Path) -> State:
+    try:
+        with open_image(path) as pages:
+            seal = Seal.parse(properties_of(pages[0]).get("Seal", ""))
+            if seal is None or seal.fits(path):
+                return "intact" if seal else "unsealed"
+            if path.stat().st_size < seal.file_bytes:  # it was cropped if it still decodes
+                for load in pages[0].blocks():
+                    load()
+    except DamagedImage:
+        return "cut short"
+    return "edited"
+
+
+def _properties_if_cut_short(path: Path) -> dict[str, str]:
+    """The mark of a damaged output that is shorter than it was written."""
+    with suppress(OSError), path.open("rb") as file:
+        found = xmp.own_properties(file.read(_HEAD_BYTES))
+        seal = Seal.parse(found.get("Seal", ""))
+        if seal and path.stat().st_size < seal.file_bytes:
+            return found
+    return {}
