@@ -19,8 +19,14 @@ if TYPE_CHECKING:
     from lattreg_cli.api.compare import Comparison as Comparison, ComparisonRow as ComparisonRow, compare as compare
     from lattreg_cli.api.evaluate import Accuracy as Accuracy, evaluate as evaluate
     from lattreg_cli.api.export import Exported as Exported, export as export
-    from lattreg_cli.api.inspect import inspect as inspect
-    from lattreg_cli.api.lookup import lookup as lookup
+    from lattreg_cli.api.inspect import Inspection as Inspection, Survey as Survey, inspect as inspect
+    from lattreg_cli.api.lookup import (
+        Lookup as Lookup,
+        Lookups as Lookups,
+        Match as Match,
+        lookup as lookup,
+        lookup_each as lookup_each,
+    )
     from lattreg_cli.api.profile import MadeProfile as MadeProfile, make_profile as make_profile
     from lattreg_cli.api.restore import Restored as Restored, restore_image as restore_image
 
@@ -43,7 +49,13 @@ _MODULES = {
     "restore_image": "restore",
     "Restored": "restore",
     "inspect": "inspect",
+    "Inspection": "inspect",
+    "Survey": "inspect",
     "lookup": "lookup",
+    "lookup_each": "lookup",
+    "Lookup": "lookup",
+    "Lookups": "lookup",
+    "Match": "lookup",
 }
 
 # Type checkers go by the imports above. If they saw __getattr__, they would accept any misspelt name.

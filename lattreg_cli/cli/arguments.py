@@ -61,6 +61,10 @@ def expand_wildcards(_: click.Context, __: click.Parameter, names: Sequence[str 
 class UserPath(click.Path):
     """A path, in which a leading ~ is the home folder on Windows too."""
 
+    def split_envvar_value(self, rv: str) -> Sequence[str]:
+        """An environment variable names one file, even for an option that can be repeated."""
+        return [rv]
+
     def convert(self, value: str | os.PathLike[str], param: click.Parameter | None, ctx: click.Context | None) -> Path:
         path = Path(value)
         is_from_home = not SHELL_EXPANDS_NAMES and path.parts[:1] == ("~",)

@@ -9,11 +9,18 @@ from lattreg_cli.inspection.survey import Survey
 from lattreg_cli.outputs import Output
 from lattreg_cli.quality.report.frame import write_page
 from lattreg_cli.quality.report.overlay import overlay_of
+from lattreg_cli.quality.report.tones import tones_of
+from lattreg_cli.transform.conversion import Conversion
 
 
 def write_inspection(
-    output: Output, profiles: Sequence[Profile], surveys: Sequence[Survey], image: Path | None
+    output: Output,
+    profiles: Sequence[Profile],
+    surveys: Sequence[Survey],
+    image: Path | None,
+    conversions: Sequence[Conversion],
 ) -> None:
+    """`conversions` print the image on each paper."""
     overlay = overlay_of(profiles)
     names = [shown.name for shown in overlay.profiles]
     shops = {survey.embedded.settings.shop for survey in surveys if survey.embedded.settings} - {""}
@@ -24,8 +31,13 @@ def write_inspection(
         title=surveys[0].description if len(surveys) == 1 else f"{len(surveys)} printer profiles compared",
         shop=shops.pop() if len(shops) == 1 else "",
         details=list(zip(names, map(tabulation.details, surveys), strict=True)),
-        figures=tabulation.figure_grids(surveys, names),
+        figures=tabulation.figure_tables(surveys, names),
         legend=tabulation.LEGEND,
-        comparisons=tabulation.comparison_grids(surveys, names, image),
+        comparisons=tabulation.comparison_tables(surveys, names, image),
         overlay=overlay,
+        tones=[
+            (name, tones_of(profile))
+            for name, profile, survey in zip(names, profiles, surveys, strict=True)
+            if survey.black_and_white
+        ],
     )

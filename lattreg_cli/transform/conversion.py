@@ -8,7 +8,7 @@ from lattreg_cli.arrays import Array
 from lattreg_cli.colour import delta_e76, lift_black
 from lattreg_cli.errors import InputError
 from lattreg_cli.icc.container import Profile
-from lattreg_cli.transform.cms import convert, from_lab, to_lab
+from lattreg_cli.transform.cms import convert, from_lab, is_monochrome, to_lab
 from lattreg_cli.transform.inversion import nearest_print
 from lattreg_cli.transform.spaces import built_in
 
@@ -78,6 +78,8 @@ def _distance_to_gamut(wanted: Array, printer: Profile, intent: str) -> Array:
 
     rgb = from_lab(wanted, printer, intent).clip(0, 1)
     least = delta_e76(wanted, to_lab(rgb, printer, intent))
+    if is_monochrome(printer):  # it is meant to turn colour into lightness, and to add its own tint
+        return np.abs(wanted[:, 0] - to_lab(rgb, printer, intent)[:, 0])
     doubtful = (least > _DOUBTFUL[0]) & (least < _DOUBTFUL[1])
     if doubtful.any():
         least[doubtful] = nearest_print(with_slopes, wanted[doubtful], rgb[doubtful], _SEARCH_STEPS).distance

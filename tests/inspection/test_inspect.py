@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import lattreg_cli
-from lattreg_cli.colour import xyz_to_lab
+from lattreg_cli.colour import lift_black, xyz_to_lab
 from lattreg_cli.cube import cube_surface
 from lattreg_cli.icc.container import parse_profile, read_profile
 from lattreg_cli.icc.lut import Lut16, encode_lab
@@ -96,11 +96,20 @@ def test_damaged_extras_do_not_hide_the_figures(lattreg):
 
 
 def test_papers_are_ranked_as_the_gamut_warning_counts(lattreg):
-    save("photo.tif", noise("uint8", shape=(300, 300)))
+    save("photo.tif", noise("uint8", shape=(60, 60)))
     dull, vivid = (found["image"] for found in inspected(lattreg, "dull.icc", "vivid.icc", "--image", "photo.tif"))
     assert (vivid["rank"], dull["rank"]) == (1, 2) and vivid["mean_delta_e"] < dull["mean_delta_e"]
     warned = json.loads(lattreg("apply", "photo.tif", "-p", "vivid.icc", "--gamut-warning", "--json").stdout)
     assert vivid["share"] == pytest.approx(1 - warned["files"][0]["out_of_gamut"], abs=0.01)
+
+
+def test_the_closer_print_ranks_first_even_if_less_of_it_is_in_gamut(lattreg):
+    """Black point compensation brings every gray within a weak black's reach, but lightens it."""
+    weak = Lut16(straight(3), encode_lab(lift_black(toy_lab(lattice(17)), 9, 30)), straight(3)).encode()
+    Path("matte.icc").write_bytes(changed({f"A2B{intent}": weak for intent in range(3)}))
+    save("night.tif", np.array([[[20, 20, 20]] * 19 + [[150, 60, 60]]], np.uint8))
+    matte, glossy = (found["image"] for found in inspected(lattreg, "matte.icc", "dull.icc", "--image", "night.tif"))
+    assert matte["share"] > glossy["share"] and (glossy["rank"], matte["rank"]) == (1, 2)
 
 
 def test_transparent_pixels_do_not_count(lattreg):

@@ -127,3 +127,30 @@ def test_lookup_from_python():
     for wrong in ([], [[200, 16, 46]], [1, 0], None, [object()], "missing.csv"):
         with pytest.raises(lattreg_cli.InputError):
             lattreg_cli.lookup(wrong, "printer.icc")
+
+
+def test_several_profiles_are_all_shown(lattreg, sample_profile):
+    alone = [json.loads(lattreg("lookup", "c8102e", "-p", p, "--json").stdout) for p in ("printer.icc", sample_profile)]
+    both = ("lookup", "c8102e", "-p", "printer.icc", "-p", sample_profile)
+    assert json.loads(lattreg(*both, "--json").stdout) == {"profiles": alone}
+    assert lattreg(*both).stdout.count("c8102e") == 2
+
+
+def test_a_default_profile_is_one_file_whatever_its_name(lattreg, monkeypatch):
+    shutil.copy("printer.icc", "my paper; matte, 2.icc")
+    Path("lattreg.yaml").write_text("profile: my paper; matte, 2.icc\n")
+    assert lattreg("lookup", "c8102e").stdout.startswith("my paper; matte, 2.icc")
+    Path("lattreg.yaml").unlink()
+    monkeypatch.setenv("LATTREG_PROFILE", "my paper; matte, 2.icc")
+    assert lattreg("lookup", "c8102e").stdout.startswith("my paper; matte, 2.icc")
+
+
+def test_the_absolute_intent_is_suggested_only_where_it_comes_closer(lattreg):
+    assert "--intent absolute" in lattreg("lookup", "lab:60,10,10").stderr
+    assert not lattreg("lookup", "lab:60,10,10", "--intent", "absolute").stderr
+    assert not lattreg("lookup", "lab:100,0,0", "c8102e").stderr
+
+
+def test_one_long_name_does_not_lengthen_the_other_rows(lattreg):
+    Path("brand.csv").write_text("Our colours\n" + "n" * 40_000 + ",#c8102e\n" + "Sky,#0099ff\n" * 100)
+    assert len(lattreg("lookup", "brand.csv").stdout) < 60_000

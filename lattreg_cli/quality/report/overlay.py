@@ -13,7 +13,7 @@ from lattreg_cli.arrays import Array
 from lattreg_cli.icc.container import Profile
 from lattreg_cli.quality.gamut import gamut_slice, surface
 from lattreg_cli.quality.report.plots import Axis, Plot
-from lattreg_cli.transform.cms import INTENTS
+from lattreg_cli.transform.cms import INTENTS, is_monochrome
 from lattreg_cli.transform.conversion import Conversion
 from lattreg_cli.transform.spaces import built_in
 
@@ -30,6 +30,7 @@ class Shown:
     name: str
     style: str  # the classes of its outline
     gradients: dict[str, str]  # a PNG data address, by its caption
+    has_gamut: bool  # a black-and-white profile has none
 
 
 @dataclass(frozen=True)
@@ -43,15 +44,21 @@ def overlay_of(profiles: Sequence[Profile]) -> Overlay:
     styles = [f"gamut colour-{k % _COLOURS} dash-{k // _COLOURS % _DASHES}" for k in range(len(profiles))]
     styles = styles if len(profiles) > 1 else ["printer"]
     spaces = [("srgb", built_in("sRGB")), ("adobe", built_in("Adobe RGB"))]
-    outlined = [*zip(styles, profiles, strict=True), *spaces][::-1]  # so that the first is drawn on top
+    in_colour = [
+        (style, profile) for style, profile in zip(styles, profiles, strict=True) if not is_monochrome(profile)
+    ]
+    outlined = [*in_colour, *spaces][::-1]  # so that the first is drawn on top
     surfaces = [(style, surface(profile, "relative")) for style, profile in outlined]
     ticks, slices = np.linspace(-120, 120, 5), {}
     for lightness in SLICE_LIGHTNESS:
         outlines = [(style, gamut_slice(faces, lightness)) for style, faces in surfaces]
         closed = [(style, np.vstack([points, points[:1]])) for style, points in outlines]
         slices[lightness] = Plot(Axis("a*", ticks, 180), Axis("b*", ticks, 180), closed)
-    shown = zip(_names(profiles), styles, map(_proofed_gradients, profiles), strict=True)
-    return Overlay([Shown(*each) for each in shown], slices)
+    shown = [
+        Shown(name, style, _proofed_gradients(profile), has_gamut=not is_monochrome(profile))
+        for name, style, profile in zip(_names(profiles), styles, profiles, strict=True)
+    ]
+    return Overlay(shown, slices if in_colour else {})
 
 
 def _names(profiles: Sequence[Profile]) -> list[str]:
@@ -68,9 +75,10 @@ def _proofed_gradients(profile: Profile) -> dict[str, str]:
     for intent in INTENTS:
         conversion = Conversion(built_in("sRGB"), profile, intent, bpc=intent == "relative")
         pictures[intent.capitalize()] = conversion.appearance(conversion.exact(source))
-    return {caption: _png(picture) for caption, picture in pictures.items()}
+    return {caption: png_address(np.repeat(bands, _BAND_PIXELS, axis=0)) for caption, bands in pictures.items()}
 
 
-def _png(bands: Array) -> str:
-    pixels = np.repeat(np.rint(255 * bands).astype(np.uint8), _BAND_PIXELS, axis=0)
+def png_address(srgb: Array) -> str:
+    """A picture on 0-1 as a data address, which keeps the page in one file."""
+    pixels = np.rint(255 * srgb).astype(np.uint8)
     return "data:image/png;base64," + base64.b64encode(imagecodecs.png_encode(pixels)).decode()
