@@ -9,6 +9,7 @@ import tifffile
 
 from lattreg_cli.arrays import Array
 from lattreg_cli.transform.cms import built_in
+from sample_data.gray_mode import SimulatedGrayMode
 from sample_data.printer import SimulatedPrinter
 
 
@@ -34,6 +35,13 @@ def write_readings(path: Path, rgb: Array, lab: Array) -> None:
     np.savetxt(path, np.c_[255 * rgb, lab], "%.0f,%.0f,%.0f,%.2f,%.2f,%.2f", header="R,G,B,L,a,b", comments="")
 
 
+def write_wedge(path: Path) -> None:
+    """21 steps as black-and-white printers list them: in percent, where 0 is paper."""
+    percent = np.linspace(0, 100, 21)
+    lab = SimulatedGrayMode().measure(np.outer(1 - percent / 100, [1, 1, 1]))
+    np.savetxt(path, np.c_[percent, lab], "%.0f,%.2f,%.2f,%.2f", header="Gray,L,a,b", comments="")
+
+
 def image() -> Array:
     """240 × 360 sRGB: every hue from white to black, then a sky, a skin ramp and a gray ramp."""
     across = np.linspace(0, 1, 360)[:, None]
@@ -47,6 +55,7 @@ def generate(folder: Path) -> None:
     printer = SimulatedPrinter()
     for seed, (name, rgb) in enumerate({"measurements": training_rgb(), "verification": verification_rgb()}.items()):
         write_readings(folder / f"{name}.csv", rgb, printer.measure(rgb, seed))
+    write_wedge(folder / "wedge.csv")
     tifffile.imwrite(
         folder / "image.tif",
         np.round(65535 * image()).astype(np.uint16),

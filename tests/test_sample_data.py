@@ -8,7 +8,7 @@ from sample_data.printer import SimulatedPrinter
 
 def test_the_files_are_what_the_simulated_printer_makes(samples, tmp_path):
     generate(tmp_path)
-    for name in ("measurements.csv", "verification.csv"):
+    for name in ("measurements.csv", "verification.csv", "wedge.csv"):
         made, kept = (np.loadtxt(folder / name, delimiter=",", skiprows=1) for folder in (tmp_path, samples))
         assert made == pytest.approx(kept, abs=0.011)
     assert np.array_equal(tifffile.imread(tmp_path / "image.tif"), tifffile.imread(samples / "image.tif"))

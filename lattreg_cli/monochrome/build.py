@@ -43,7 +43,9 @@ def build_from_curve(curve: ToneCurve, patches: Patches, settings: ProfileSettin
         "B2A2": rendering,
         "gamt": gamut_table(relative_lab(LEVELS)),
     }
-    if settings.gray:  # required, and all that some programs read. With Lab as the connection space, it holds L*.
+    # Version 2 requires the gray tone curve, which holds L* where the connection space is Lab. In version 4 it would
+    # make LittleCMS lift the perceptual intent's black to the paper's, before the table does so again.
+    if settings.gray and settings.icc_version == 2:
         tags["kTRC"] = encode_curve(perceptual_lab(LEVELS)[:, 0] / 100)
     space = "GRAY" if settings.gray else "RGB "
     return parse_profile(assemble_profile(tags, settings.icc_version, creation_time(), "prtr", space), description)

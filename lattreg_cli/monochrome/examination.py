@@ -4,6 +4,7 @@ from dataclasses import asdict, dataclass
 
 import numpy as np
 
+from lattreg_cli.arrays import Array
 from lattreg_cli.colour import delta_e76
 from lattreg_cli.errors import InputError
 from lattreg_cli.findings import Finding
@@ -96,11 +97,26 @@ def _tone_curve(fit: SmoothFit) -> ToneCurve:
         deepest = fit.levels[fit.at(fit.levels)[:, 0].argmin()]
         fit = fit_smooth(fit.levels[fit.levels >= deepest], fit.readings[fit.levels >= deepest])
     lab[:, 0] = rising_lightness(fit, deepest)
-    darkest = LEVELS[lab[:, 0] < lab[0, 0] + _ALIKE][-1]
+    darkest = _lightest_black(fit, lab[:, 0])
     if darkest >= _LEAST_BLOCKED:
         lab[:, 0] = rising_lightness(fit, darkest)
         lab[LEVELS < darkest] = lab[LEVELS == darkest]
     return ToneCurve(lab)
+
+
+def _lightest_black(fit: SmoothFit, lightness: Array) -> float:
+    """The lightest of LEVELS that prints like the black, given the L* of each."""
+    darkest = LEVELS[lightness < lightness[0] + _ALIKE][-1]
+    if darkest < _LEAST_BLOCKED:
+        return float(darkest)
+    # Smoothing rounds the corner off, so further steps may read as black too.
+    readings = fit.readings[:, 0]
+    for step in np.unique(fit.levels[fit.levels > darkest]):
+        is_darker = fit.levels < step
+        if is_darker.any() and readings[fit.levels == step].mean() > readings[is_darker].mean() + _ALIKE:
+            break
+        darkest = step
+    return float(LEVELS[round(255 * min(darkest, _MOST_BLOCKED))])
 
 
 def _reversal(fit: SmoothFit) -> float:

@@ -24,7 +24,9 @@ def as_rgb_printer(gray: Profile) -> Profile:
     for number, intent in enumerate(_TABLE_INTENTS):
         tags[f"A2B{number}"] = forward_table(partial(_lab_of, sampled, intent), channels=3)
         tags[f"B2A{number}"] = inverse_table(partial(_level_of, sampled, intent), channels=3)
-    rgb = with_tags(replace(gray, colour_space="RGB ", connection_space="Lab ", tags={}), tags)
+    # Version 4's fixed perceptual black does not hold for a profile with a gray tone curve.
+    version = 2 if "kTRC" in gray.tags else gray.version
+    rgb = with_tags(replace(gray, version=version, colour_space="RGB ", connection_space="Lab ", tags={}), tags)
     return replace(rgb, gray_original=gray)
 
 

@@ -6,7 +6,8 @@ from lattreg_cli.arrays import Array, Mask
 from lattreg_cli.monochrome.fit import SmoothFit, fit_smooth
 
 _LIMIT = 6.0  # standard deviations; real readings have longer tails than a normal distribution
-_LEAST_MISS = 1.5  # in Lab units; a smaller error is not worth a second reading
+# In L*, a* and b*. A smaller error is not worth a second reading, and a true tint can turn by 2 between dark steps.
+_LEAST_MISS = np.array([1.5, 4.0, 4.0])
 _MOST_SHARE = 1 / 3  # of the readings; if more are wrong, the whole wedge is in doubt
 _NEIGHBOURS = 31  # readings over which the noise is judged, since it changes along a noisy wedge
 _MEDIAN_TO_DEVIATION = 1.4826  # for a normal distribution
@@ -59,8 +60,9 @@ def _local_noise(fit: SmoothFit, levels: Array) -> Array:
 
 
 def _is_at_a_corner(levels: Array, lab: Array, index: int, trusted: Mask, tolerance: Array) -> bool:
-    """Whether the steps on one side lead up to the reading, as they do where a true curve turns sharply.
+    """Whether a true curve that turns sharply could pass through the reading.
 
+    Such a reading lies between the line that joins its neighbours and the lines that lead up to it from either side.
     An end has only one side, and is often steep. So it is taken as true if the curve need not reverse to reach it.
     """
     level = levels[index]
@@ -71,14 +73,13 @@ def _is_at_a_corner(levels: Array, lab: Array, index: int, trusted: Mask, tolera
     def mean_at(step: float) -> Array:
         return lab[trusted & (levels == step)].mean(axis=0)
 
+    def on_line_through(first: float, second: float) -> Array:
+        return mean_at(first) + (mean_at(second) - mean_at(first)) * (level - first) / (second - first)
+
     if not len(lighter):
         return bool(lab[index, 0] > mean_at(darker[-1])[0] - tolerance[0])
     if not len(darker):
         return bool(lab[index, 0] < mean_at(lighter[0])[0] + tolerance[0])
-    for side in (darker[::-1], lighter):
-        if len(side) >= 2:
-            near, far = side[:2]
-            expected = mean_at(near) + (mean_at(near) - mean_at(far)) * (level - near) / (near - far)
-            if (np.abs(lab[index] - expected) < tolerance).all():
-                return True
-    return False
+    pairs = [np.array([darker[-1], lighter[0]]), darker[-2:], lighter[:2]]
+    guesses = np.array([on_line_through(*pair) for pair in pairs if len(pair) == 2])
+    return bool(((lab[index] > guesses.min(axis=0) - tolerance) & (lab[index] < guesses.max(axis=0) + tolerance)).all())
