@@ -1,11 +1,14 @@
 """The kinds of array that are passed about."""
 
+from collections.abc import Callable
+
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 Array = NDArray[np.float64]
 Mask = NDArray[np.bool_]
 Indices = NDArray[np.intp]
+Printer = Callable[[Array], Array]  # from (n, 3) RGB to absolute Lab
 
 
 def channel_first(colours: Array, dtype: DTypeLike = np.float32) -> Array:

@@ -7,13 +7,21 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal, ParamSpec, Protocol, TypeAlias, TypeVar
 
 from lattreg_cli.errors import InputError
-from lattreg_cli.icc.container import SUFFIXES, Profile, is_gray_printer, is_rgb_printer, read_header, read_profile
+from lattreg_cli.icc.container import (
+    SUFFIXES,
+    Profile,
+    is_gray_printer,
+    is_profile,
+    is_rgb_printer,
+    read_header,
+    read_profile,
+)
 from lattreg_cli.monochrome.gray_profiles import as_rgb_printer
 
 if TYPE_CHECKING:
     from lattreg_cli.measurements import Patches
 
-MAX_PROFILES = 500  # for one run; all are held in memory
+MAX_PROFILES = 500  # for one run
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -24,7 +32,7 @@ Condition = Literal["M0", "M1", "M2", "M3"]
 
 
 class HoldsProfile(Protocol):
-    """What `make_profile` returns."""
+    """What `make_profile` and `open_profile` return."""
 
     @property
     def icc(self) -> Profile: ...
@@ -94,23 +102,34 @@ def printer_profile(given: ProfileLike | None) -> Profile:
     return as_rgb_printer(profile)
 
 
-def printer_profiles_in(folder: Path, with_gray: bool = True) -> list[Path]:
-    named = [path for path in sorted(folder.iterdir()) if path.suffix.lower() in SUFFIXES and path.is_file()]
-    headers = {path: read_header(path) for path in named}
-    return [path for path in named if is_rgb_printer(headers[path]) or (with_gray and is_gray_printer(headers[path]))]
+def printer_profiles_in(folder: Path, with_gray: bool = True, with_damaged: bool = False) -> list[Path]:
+    """`with_damaged` adds the files that are named as profiles, but do not even start as one."""
+    found = []
+    for path in sorted(folder.iterdir()):
+        if path.suffix.lower() in SUFFIXES and path.is_file():
+            header = read_header(path)
+            is_damaged = not is_profile(header) and not path.name.startswith("._")  # macOS keeps attributes in ._NAME
+            if is_rgb_printer(header) or (with_gray and is_gray_printer(header)) or (with_damaged and is_damaged):
+                found.append(path)
+    return found
+
+
+def listed_profiles(given: ProfileLike | Iterable[ProfileLike] | None, with_damaged: bool = False) -> list[ProfileLike]:
+    """Any number of profiles, not yet read. A folder stands for the printer profiles that it holds."""
+    listed: list[ProfileLike] = []
+    for item in as_list(given):
+        is_folder = is_path(item) and Path(item).is_dir()
+        found = printer_profiles_in(Path(item), with_damaged=with_damaged) if is_folder else [item]
+        if not found:
+            raise InputError("holds no RGB printer profile; name a folder of .icc or .icm files", item)
+        listed += found
+    if len(listed) > MAX_PROFILES:
+        raise InputError(f"{len(listed)} profiles were given, and {MAX_PROFILES} is the limit; name fewer of them")
+    return listed
 
 
 def printer_profiles(given: ProfileLike | Iterable[ProfileLike] | None) -> list[Profile]:
-    """Any number of RGB printer profiles. A folder stands for those that it holds."""
-    chosen: list[ProfileLike] = []
-    for item in as_list(given):
-        found = printer_profiles_in(Path(item)) if is_path(item) and Path(item).is_dir() else [item]
-        if not found:
-            raise InputError("holds no RGB printer profile; name a folder of .icc or .icm files", item)
-        chosen += found
-    if len(chosen) > MAX_PROFILES:
-        raise InputError(f"{len(chosen)} profiles were given, and {MAX_PROFILES} is the limit; name fewer of them")
-    return [printer_profile(item) for item in chosen]
+    return [printer_profile(item) for item in listed_profiles(given)]
 
 
 def _only_printer_profile() -> Path:

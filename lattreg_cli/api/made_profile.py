@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from lattreg_cli.api.arguments import PathLike, as_paths, public
+from lattreg_cli.api.opened_profile import OpenedProfile
 from lattreg_cli.errors import InputError
 from lattreg_cli.findings import Finding
-from lattreg_cli.icc.container import Profile, assemble_profile
+from lattreg_cli.icc.container import assemble_profile
 from lattreg_cli.icc.tags import encode_description
 from lattreg_cli.model.printer import PrinterModel
 from lattreg_cli.monochrome.curve import ToneCurve
@@ -35,10 +36,9 @@ def profile_output(given: PathLike, sources: Sequence[Path], others: Sequence[Pa
 
 
 @dataclass(frozen=True, repr=False)
-class MadeProfile:
+class MadeProfile(OpenedProfile):
     """Printing it gives the command's summary, and `as_data` gives its JSON."""
 
-    icc: Profile
     examination: Examination | FittedWedge  # the second for a black-and-white profile
     evaluation: Evaluation
     findings: tuple[Finding, ...]

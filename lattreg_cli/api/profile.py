@@ -1,7 +1,7 @@
 """`lattreg_cli.make_profile`: from readings to a checked profile."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from os import fspath
 from pathlib import Path
 
@@ -14,27 +14,33 @@ from lattreg_cli.api.arguments import (
     as_paths,
     is_path,
     one_of,
-    printer_profiles,
     public,
 )
 from lattreg_cli.api.made_profile import MadeProfile
+from lattreg_cli.api.profile_bases import LoadedBases, OfferedBases
 from lattreg_cli.api.profile_job import JobFiles, ProfileJob, without_folders
+from lattreg_cli.api.profile_readings import AskedReadings
 from lattreg_cli.api.readings import given_readings
 from lattreg_cli.api.wedge_profile import wedge_profile
 from lattreg_cli.errors import CheckFailed, InputError
 from lattreg_cli.findings import KINDS, Kind
 from lattreg_cli.icc.container import Profile, is_profile, read_header, read_profile
 from lattreg_cli.icc.tags import creation_time
-from lattreg_cli.measurements import Patches, read_measurements, relight
-from lattreg_cli.model.base import Base
-from lattreg_cli.model.storage import MODEL_TAG, as_base, encode_model, stored_model
+from lattreg_cli.measurements import Patches
+from lattreg_cli.model.printer import PrinterModel
+from lattreg_cli.model.storage import MODEL_TAG, encode_model
 from lattreg_cli.monochrome.assessment import assessment_of_build
 from lattreg_cli.monochrome.examination import FittedWedge
 from lattreg_cli.monochrome.wedge import is_wedge
 from lattreg_cli.outputs import Output
 from lattreg_cli.profiling.build import STAGES, BuiltProfile, build_from_model, check_source_gamut
 from lattreg_cli.profiling.coverage import check_coverage
-from lattreg_cli.profiling.rebuilding import carried_settings, carried_source_gamut, source_gamut_tags
+from lattreg_cli.profiling.rebuilding import (
+    carried_settings,
+    carried_source_gamut,
+    settings_from_base,
+    source_gamut_tags,
+)
 from lattreg_cli.profiling.record import RECORD_TAG, Record
 from lattreg_cli.profiling.settings import CHOICES, BiasKind, IccVersion, Method, Penalty, ProfileSettings, Selection
 from lattreg_cli.profiling.table_checks import check_tables
@@ -43,7 +49,7 @@ from lattreg_cli.quality.assessment import Assessment
 from lattreg_cli.quality.evaluation import cross_validate
 from lattreg_cli.quality.gates import Gates
 from lattreg_cli.screening.examination import Examination, examine
-from lattreg_cli.transform.spaces import files_of, source_profile, with_tags
+from lattreg_cli.transform.spaces import source_profile, with_tags
 
 
 @public
@@ -90,11 +96,12 @@ def make_profile(
     given = given_readings(readings, rgb_scale)
     if not len(given):
         raise InputError("no readings were given; name a file of them, or give arrays of RGB and Lab")
-    base_profiles = printer_profiles(base)
-    other_inputs = [*_existing_files(source_gamut, illuminant), *files_of(*base_profiles)]
+    offered = OfferedBases(base)
+    other_inputs = [*_existing_files(source_gamut, illuminant), *offered.files]
     files = JobFiles.checked(given if isinstance(given, list) else [], other_inputs, output, report, force)
     asked = _asked_settings(
         accept,
+        source_gamut=source_gamut and fspath(source_gamut),
         method=method,
         gray=gray,
         grid=grid,
@@ -109,26 +116,22 @@ def make_profile(
         shop=shop,
     )
 
-    # 2. Read the readings.
-    if isinstance(given, Patches):
-        as_read = relight(given, condition=condition, illuminant=illuminant, uv=uv)
-    else:
-        as_read = read_measurements(given, condition=condition, illuminant=illuminant, uv=uv, rgb_scale=rgb_scale)
-
-    # 3. Take what was not asked for from an earlier profile.
+    # 2. Find any earlier profile whose settings and light carry over: the one that is built again, or else the base.
     earlier = _profile_among(files.readings)
-    settings = carried_settings(earlier, asked)
-    if base_profiles:
-        settings = replace(settings, bases=tuple(Path(profile.name).name for profile in base_profiles))
-    job = ProfileJob(files, settings, description, gates, strict)
+    own_base = None if earlier else offered.own
+    job = ProfileJob(files, carried_settings(earlier, asked), description, gates, strict)
+    gamut = _source_gamut(source_gamut, earlier, job.settings)
+
+    # 3. Read the readings.
+    wanted = AskedReadings(given, condition, illuminant, uv, rgb_scale)
+    as_read, has_base_light = wanted.read_like(own_base) if own_base else (wanted.read(), False)
 
     # 4. Check the print, fit the model and make the tables.
     if is_wedge(as_read):
-        made = wedge_profile(job, as_read)
+        made = wedge_profile(job, as_read, has_base=bool(offered))
     else:
-        gamut = _source_gamut(source_gamut, earlier, settings)
-        bases = [as_base(profile) for profile in base_profiles] or _stored_bases(earlier, settings)
-        made = _colour_profile(job, as_read, bases, gamut, announce)
+        inherited = _Inherited(earlier, own_base, asked.keys(), has_base_light)
+        made = _colour_profile(job, as_read, offered, inherited, gamut, announce)
 
     # 5. Write the profile, unless it failed, and the report.
     if files.profile and not made.failures:
@@ -141,26 +144,62 @@ def make_profile(
     return made
 
 
+@dataclass(frozen=True)
+class _Inherited:
+    """Where a build gets what the caller did not ask for."""
+
+    earlier: Profile | None  # the profile that is built again
+    base: Profile | None  # the lattreg profile that is updated
+    asked: Collection[str]  # the names of the settings that the caller gave
+    has_base_light: bool
+
+    def from_base(
+        self, settings: ProfileSettings, bases: LoadedBases, model: PrinterModel
+    ) -> tuple[ProfileSettings, list[str]]:
+        """The settings with the base's added, and a remark that names them."""
+        if self.base is None:
+            return settings, []
+        is_same_paper = any(each.name == self.base.name and model.is_same_paper(each) for each in bases.used)
+        settings, taken = settings_from_base(self.base, settings, self.asked, is_same_paper)
+        if self.has_base_light:
+            taken.insert(0, "the light")
+        return settings, [f"Taken from the base {Path(self.base.name).name}: {', '.join(taken)}."] if taken else []
+
+
 def _colour_profile(
-    job: ProfileJob, as_read: Patches, bases: Sequence[Base], gamut: Profile | None, announce: Callable[[str], None]
+    job: ProfileJob,
+    as_read: Patches,
+    offered: OfferedBases,
+    inherited: _Inherited,
+    gamut: Profile | None,
+    announce: Callable[[str], None],
 ) -> MadeProfile:
     if job.settings.gray:
         problem = "has colour patches, and a GRAY profile is made from a gray wedge"
         raise InputError(f"{problem}; give --rgb in place of --gray", ", ".join(as_read.files) or None)
-    check_coverage(as_read, has_base=bool(bases))
+    bases = offered.load(as_read) if offered else LoadedBases.stored_in(inherited.earlier, as_read)
+    check_coverage(as_read, has_base=bool(bases.used))
     announce(STAGES[0])
-    examination = examine(as_read, bases, job.settings.accept)
+    examination = examine(as_read, bases.used, job.settings.accept)
     model, patches = examination.model, examination.screening.patches
-    tags = {MODEL_TAG: encode_model(model), **source_gamut_tags(gamut)}
-    built = build_from_model(model, patches, job.settings, job.name, gamut, announce, tags)
-    return _assessed(job, examination, built, bases)
+
+    first = bases.first_of_line(model)
+    settings, remarks = inherited.from_base(job.settings, bases, model)
+    settings = replace(settings, first_of_line=Path(first.name).name if first else "")
+    if offered:
+        settings = replace(settings, bases=bases.file_names)
+    gamut = gamut or _source_gamut(None, inherited.base, settings)
+
+    tags = {MODEL_TAG: encode_model(model, first), **source_gamut_tags(gamut)}
+    built = build_from_model(model, patches, settings, job.name, gamut, announce, tags)
+    return _assessed(job, examination, built, replace(bases, remarks=[*remarks, *bases.remarks]))
 
 
-def _assessed(job: ProfileJob, examination: Examination, built: BuiltProfile, bases: Sequence[Base]) -> MadeProfile:
+def _assessed(job: ProfileJob, examination: Examination, built: BuiltProfile, bases: LoadedBases) -> MadeProfile:
     """The profile with its errors, findings and advice. It stores the last two."""
     findings = job.with_accepted([*examination.findings, *check_tables(built)])
     evaluation = cross_validate(built.profile, examination.screening.patches, built.model, built.held_out_rgb)
-    advice = Advice.of(built.model, bases, evaluation.print.stats.mean)
+    advice = Advice.of(built.model, bases.used, evaluation.print.stats.mean, bases.passed_over, bases.remarks)
     stored_findings = tuple(without_folders(finding, examination.as_read.files) for finding in findings)
     return MadeProfile(
         icc=with_tags(built.profile, {RECORD_TAG: Record(stored_findings, advice.remarks()).encode()}),
@@ -204,12 +243,6 @@ def _asked_settings(accept: Kind | Iterable[Kind], **settings: object) -> Mappin
 
 def _profile_among(readings: Sequence[Path]) -> Profile | None:
     return next((read_profile(path) for path in readings if path.is_file() and is_profile(read_header(path))), None)
-
-
-def _stored_bases(earlier: Profile | None, settings: ProfileSettings) -> list[Base]:
-    """A profile that is built again from its own readings keeps its base."""
-    model = stored_model(earlier) if earlier else None
-    return [replace(model.base, name=" and ".join(settings.bases))] if model and model.base else []
 
 
 def _source_gamut(given: PathLike | None, earlier: Profile | None, settings: ProfileSettings) -> Profile | None:

@@ -15,9 +15,9 @@ from lattreg_cli.profiling.record import RECORD_TAG, Record
 from lattreg_cli.transform.spaces import with_tags
 
 
-def wedge_profile(job: ProfileJob, as_read: Patches) -> MadeProfile:
+def wedge_profile(job: ProfileJob, as_read: Patches, has_base: bool) -> MadeProfile:
     """The settings of the colour tables are dropped, since a settings file may hold them for other work."""
-    if job.settings.bases:
+    if has_base:
         raise InputError(
             "has gray patches only, which make a black-and-white profile, and that needs no base; leave out --base, "
             "or measure a colour chart",

@@ -5,10 +5,10 @@ and through learned curves, and see the coordinates that drivers separate inks i
 the driver does. Each term learns how much each of these features matters.
 """
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from lattreg_cli.arrays import Array
 from lattreg_cli.model import tuning
@@ -21,22 +21,24 @@ Parameters = dict[str, Array]
 class Prior(NamedTuple):
     mean: Array
     spread: Array | float  # standard deviation
-    step: float  # the search's unit of length, where that is under the spread
+    step: float  # the search measures this parameter in units of this or of the spread, whichever is smaller
 
 
 _KERNELS = (MATERN_7_2, MATERN_3_2)
 _HARMONICS = np.arange(1, 11)  # a curve is the identity plus these sine waves
 _CHROMA_PLANE = np.array([[1, -1, 0], [1, 1, -2]]).T / np.sqrt([2, 6])
-# The features that have a scale of their own, in column order, and how many columns share each scale.
+# In device units: how far a colour may be from bare paper, from gray and from a face of the cube, and still be near it.
+_PAPER_DEPTH, _GRAY_DEPTH, _FACE_DEPTH = 0.03, 0.125, 0.08
+# Each scale's feature, and how many columns of `features` share that scale, in column order.
 _FEATURES, _WIDTHS = zip(
-    *[("curved channel", 1)] * 3,
-    *[("extreme", 1)] * 2,
-    *[("saturation", 2)] * 2,
+    *[("curved channel", 1)] * 3,  # R, G and B, each through its learned curve
+    *[("extreme", 1)] * 2,  # the largest and the smallest of them
+    *[("saturation", 2)] * 2,  # as seen from black, and as seen from white
     ("hue", 2),
-    *[("channel", 1)] * 3,
-    ("paper", 1),
-    ("gray", 1),
-    *[("face", 3)] * 2,
+    *[("channel", 1)] * 3,  # R, G and B as they are
+    ("paper", 1),  # nearness to bare paper, where the first drop of ink makes a step
+    ("gray", 1),  # nearness to gray, which drivers print with black ink
+    *[("face", 3)] * 2,  # nearness to full ink, and to no ink, in each channel
     strict=True,
 )
 _SCALE_OF_COLUMN = np.repeat(np.eye(len(_FEATURES)), _WIDTHS, axis=0)
@@ -44,21 +46,18 @@ _SCALE_OF_COLUMN = np.repeat(np.eye(len(_FEATURES)), _WIDTHS, axis=0)
 
 def priors() -> dict[str, Prior]:
     """Scales, amplitudes and noise variances are natural logarithms."""
-    *scales, spreads = np.array([tuning.FEATURE_PRIOR[name] for name in _FEATURES]).T
-
-    def curve(count: tuple[int, ...], mean: float, spread: float, step: float) -> Prior:
-        return Prior(np.full((*count, len(_HARMONICS)), mean), spread / _HARMONICS, step)
-
-    def plain(mean: ArrayLike, spread: ArrayLike, step: float) -> Prior:
-        return Prior(np.array(mean, float), np.array(spread, float), step)
-
+    scales = [[means[name] for name in _FEATURES] for means in (tuning.SMOOTH_LOG_SCALES, tuning.ROUGH_LOG_SCALES)]
+    is_channel = np.isin(_FEATURES, ["channel", "curved channel"])
+    scale_spreads = np.where(is_channel, tuning.CHANNEL_SCALE_SPREAD, tuning.FEATURE_SCALE_SPREAD)
+    amplitudes = [tuning.LOG_AMPLITUDES["smooth"], tuning.LOG_AMPLITUDES["rough"]]
+    noise_spreads = [tuning.NOISE_SPREAD, *[tuning.NOISE_TREND_SPREAD] * 3]
     return {
-        "shared_curve": curve((), *tuning.SHARED_CURVE_PRIOR),
-        "channel_curves": curve((3,), *tuning.CHANNEL_CURVE_PRIOR),
-        "overall_scale": plain(*tuning.OVERALL_SCALE_PRIOR),
-        "scales": plain(scales, spreads, tuning.FEATURE_STEP),
-        "amplitudes": plain(*tuning.AMPLITUDE_PRIOR),
-        "noise": plain(*tuning.NOISE_PRIOR),
+        "shared_curve": Prior(np.zeros(len(_HARMONICS)), tuning.SHARED_CURVE_SPREAD / _HARMONICS, step=0.2),
+        "channel_curves": Prior(np.zeros((3, len(_HARMONICS))), tuning.CHANNEL_CURVE_SPREAD / _HARMONICS, step=0.2),
+        "overall_scale": Prior(np.zeros(len(_KERNELS)), tuning.OVERALL_SCALE_SPREAD, step=0.2),
+        "scales": Prior(np.array(scales), scale_spreads, step=0.5),
+        "amplitudes": Prior(np.array(amplitudes), tuning.AMPLITUDE_SPREAD, step=0.3),
+        "noise": Prior(np.array([tuning.LOG_NOISE, 0, 0, 0]), np.array(noise_spreads), step=0.4),
     }
 
 
@@ -71,17 +70,18 @@ class PrinterCovariance:
 
     def __init__(self, rgb: Array) -> None:
         top, bottom = rgb.max(axis=1), rgb.min(axis=1)
-        grayness = np.exp((bottom - top) / tuning.GRAY_DEPTH)
+        grayness = np.exp((bottom - top) / _GRAY_DEPTH)
         self.levels = np.column_stack([rgb, top, bottom])
         self.waves = np.sin(np.pi * self.levels[..., None] * _HARMONICS) / (np.pi * _HARMONICS)
-        near_faces = np.exp(-np.hstack([rgb, 1 - rgb]) / tuning.FACE_DEPTH)
-        self.fixed = np.column_stack([rgb, np.exp((bottom - 1) / tuning.PAPER_DEPTH), grayness, near_faces])
+        near_faces = np.exp(-np.hstack([rgb, 1 - rgb]) / _FACE_DEPTH)
+        self.fixed = np.column_stack([rgb, np.exp((bottom - 1) / _PAPER_DEPTH), grayness, near_faces])
+        # The log variance is linear in these, which are centred on their values for a usual colour.
         self.noise_basis = np.column_stack([np.ones_like(top), top - 0.75, bottom - 0.25, grayness - 0.1])
 
-    @staticmethod
-    def column_scales(log_scales: ArrayLike) -> Array:
-        """A factor for each column of `features`, from the logarithms of the scales that they share."""
-        return np.exp(log_scales) @ _SCALE_OF_COLUMN.T
+    def chosen_features(self, log_scales: Mapping[str, float]) -> Array:
+        """The features that are named, at these scales and without any learned curve."""
+        scales = _SCALE_OF_COLUMN @ np.exp([log_scales.get(name, -np.inf) for name in _FEATURES])
+        return (self.features(typical_parameters()) * scales)[:, scales > 0]
 
     def features(self, parameters: Parameters) -> Array:
         shared = self._through_shared_curve(parameters)
@@ -131,4 +131,4 @@ def _angles(levels: Array) -> tuple[Array, Array]:
 
 
 def _scales(parameters: Parameters) -> Array:
-    return PrinterCovariance.column_scales(parameters["overall_scale"][:, None] + parameters["scales"])
+    return np.exp(parameters["overall_scale"][:, None] + parameters["scales"]) @ _SCALE_OF_COLUMN.T

@@ -8,10 +8,10 @@ from lattreg_cli.arrays import Array
 from lattreg_cli.colour import delta_e76, to_absolute
 from lattreg_cli.cube import quasi_random_rgb
 from lattreg_cli.model.base import Base
+from lattreg_cli.model.base_weighting import on_new_paper
 from lattreg_cli.model.device_table import DEVICE_LATTICE
 from lattreg_cli.model.estimate import Observations
 from lattreg_cli.model.guide import Guide
-from lattreg_cli.model.leaning import on_new_paper
 from lattreg_cli.model.printer import PrinterModel
 
 INKS = ("cyan", "magenta", "yellow")  # what R, G and B hold back

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from concurrent.futures import Executor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -19,24 +19,36 @@ _PIECE = 3000  # nodes that one thread predicts at a time
 
 @dataclass(frozen=True)
 class Observations:
-    """A chart's distinct RGB values, each with the mean Lab of its readings and how many readings that is worth."""
+    """A chart's distinct RGB values, each with the mean Lab of its readings and that mean's weight."""
 
     rgb: Array
     lab: Array
-    worth: Array
+    weight: Array
 
     @classmethod
     def of(cls, rgb: Array, lab: Array) -> tuple["Observations", Indices]:
         """The observations, and which of them each reading went into."""
         distinct, patch = distinct_rgb(rgb)
         means = np.column_stack([np.bincount(patch, channel) for channel in lab.T]) / np.bincount(patch)[:, None]
-        return cls(distinct, means, worth_of(distinct, patch)), patch
+        return cls(distinct, means, patch_weights(distinct, patch)), patch
 
     def __len__(self) -> int:
         return len(self.rgb)
 
     def __getitem__(self, rows: Indices) -> "Observations":
-        return Observations(self.rgb[rows], self.lab[rows], self.worth[rows])
+        return Observations(self.rgb[rows], self.lab[rows], self.weight[rows])
+
+    def less(self, shifts: Array) -> "Observations":
+        return replace(self, lab=self.lab - shifts)
+
+    def spread_out(self, most: int) -> "Observations":
+        """White, and then each time the patch that is furthest from those already taken."""
+        rows = [int(self.rgb.sum(axis=1).argmax())]
+        gaps = np.full(len(self), np.inf)
+        while len(rows) < min(most, len(self)):
+            gaps = np.minimum(gaps, np.linalg.norm(self.rgb - self.rgb[rows[-1]], axis=1))
+            rows.append(int(gaps.argmax()))
+        return self[np.array(rows)]
 
     def blocks(self, size: int, most: int) -> list["Observations"]:
         """Groups of neighbouring patches, over which a likelihood is taken as if they were independent."""
@@ -44,8 +56,10 @@ class Observations:
         return [self[boxes[k].members] for k in np.random.default_rng(0).permutation(len(boxes))[:most]]
 
 
-def worth_of(distinct: Array, patch: Indices) -> Array:
-    return np.where(distinct.min(axis=1) >= WHITE_FLOOR, tuning.PAPER_WEIGHT, 1.0) * np.bincount(patch).astype(float)
+def patch_weights(distinct: Array, patch: Indices) -> Array:
+    """What each patch's noise variance is divided by: the number of its readings, and more for bare paper."""
+    is_paper = distinct.min(axis=1) >= WHITE_FLOOR
+    return np.where(is_paper, tuning.PAPER_WEIGHT, 1.0) * np.bincount(patch).astype(float)
 
 
 class Estimate(NamedTuple):
@@ -53,12 +67,13 @@ class Estimate(NamedTuple):
     held_out: Array  # (n, 3): each observation as predicted from the others
     held_out_spread: Array  # (n,): the expected root mean square of that prediction's ΔE76
 
-    def towards(self, other: "Estimate", share: float) -> "Estimate":
+    def blended(self, other: "Estimate", share: float) -> "Estimate":
+        """`share` is that of `other`."""
         return Estimate(*(mine + share * (theirs - mine) for mine, theirs in zip(self, other, strict=True)))
 
 
 class Expert(NamedTuple):
-    """A process that has seen some of the observations."""
+    """A Gaussian process fitted to the observations in one part of the cube."""
 
     at_nodes: Callable[[Indices], Array]
     held_out: Array

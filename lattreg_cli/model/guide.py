@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from lattreg_cli.arrays import Array, channel_first
-from lattreg_cli.model import tuning
 from lattreg_cli.model.device_table import SIDE, DeviceTable
+
+_FINE_BLUR, _BROAD_BLUR = 1.2, 3.5  # in nodes
 
 
 class Guidance(NamedTuple):
@@ -14,18 +15,17 @@ class Guidance(NamedTuple):
 
     rgb: Array
     lab: Array
-    detail: Array  # what a slight blur takes out of `lab`
-    shape: Array  # and what a wide blur takes out of the rest
-    slopes: Array  # (n, colour, channel), after the slight blur
+    shape: Array  # the guide's curvature: `lab` after the fine blur, less `lab` after the broad one
+    slopes: Array  # (n, colour, channel): the derivatives of `lab` in RGB, after the fine blur
 
 
 class Guide:
     def __init__(self, table: Array) -> None:
         """`table` is absolute Lab at the nodes of DEVICE_LATTICE."""
         self.paper = table[-1]
-        fine, broad = (_blurred(table.reshape(SIDE, SIDE, SIDE, 3), width) for width in tuning.GUIDE_BLURS)
+        fine, broad = (_blurred(table.reshape(SIDE, SIDE, SIDE, 3), width) for width in (_FINE_BLUR, _BROAD_BLUR))
         slopes = np.gradient(fine, 1 / (SIDE - 1), axis=(0, 1, 2))
-        self._tables = [each.reshape(-1, 3) for each in (table, table - fine.reshape(-1, 3), fine - broad, *slopes)]
+        self._tables = [each.reshape(-1, 3) for each in (table, fine - broad, *slopes)]
         self._readers = [DeviceTable(each, float) for each in self._tables]
 
     def at(self, rgb: Array) -> Guidance:
@@ -38,7 +38,7 @@ class Guide:
 
 
 def _guidance(rgb: Array, values: list[Array]) -> Guidance:
-    return Guidance(rgb, values[0], values[1], values[2], np.stack(values[3:], axis=2))
+    return Guidance(rgb, values[0], values[1], np.stack(values[2:], axis=2))
 
 
 def _blurred(cube: Array, width: float) -> Array:

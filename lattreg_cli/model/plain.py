@@ -15,11 +15,14 @@ from lattreg_cli.regression.posterior import Posterior
 _LIMIT = 4.0  # of the search, in the prior's standard deviations
 
 
-def _posterior(covariance: PrinterCovariance, seen: Observations, centre: Array, parameters: Parameters) -> Posterior:
-    return Posterior(covariance.terms(parameters), covariance.noise(parameters) / seen.worth, seen.lab - centre)
+def plain_posterior(
+    covariance: PrinterCovariance, seen: Observations, centre: Array, parameters: Parameters
+) -> Posterior:
+    return Posterior(covariance.terms(parameters), covariance.noise(parameters) / seen.weight, seen.lab - centre)
 
 
 def most_likely_parameters(observations: Observations, pool: Executor) -> Parameters:
+    """The maximum a posteriori parameters. The search runs over their distances from the prior's mean."""
     centre, prior_of = observations.lab.mean(axis=0), priors()
     parts = observations.blocks(tuning.LIKELIHOOD_BLOCK, tuning.LIKELIHOOD_BLOCKS)
     blocks = [(PrinterCovariance(part.rgb), part) for part in parts]
@@ -32,7 +35,7 @@ def most_likely_parameters(observations: Observations, pool: Executor) -> Parame
         return {name: piece.reshape(prior_of[name].mean.shape) for name, piece in zip(prior_of, pieces, strict=True)}
 
     def block_cost(block: tuple[PrinterCovariance, Observations], parameters: Parameters) -> Array:
-        posterior = _posterior(*block, centre, parameters)
+        posterior = plain_posterior(*block, centre, parameters)
         gradient = block[0].pull_back(parameters, list(posterior.terms), posterior.gradient())
         return np.concatenate([[posterior.cost()], *(gradient[name].ravel() for name in prior_of)])
 
@@ -50,7 +53,7 @@ def plain_estimate(observations: Observations, parameters: Parameters, pool: Exe
     centre, at_nodes = observations.lab.mean(axis=0), PrinterCovariance(DEVICE_LATTICE.nodes()).terms(parameters)
 
     def fit(seen: Observations) -> Expert:
-        posterior = _posterior(PrinterCovariance(seen.rgb), seen, centre, parameters)
+        posterior = plain_posterior(PrinterCovariance(seen.rgb), seen, centre, parameters)
         held_out, variance = posterior.leave_one_out()
         return Expert(
             lambda nodes: centre + posterior.predict([term[nodes] for term in at_nodes]), centre + held_out, variance

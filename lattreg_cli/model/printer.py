@@ -11,13 +11,14 @@ from threadpoolctl import threadpool_limits
 from lattreg_cli.arrays import Array
 from lattreg_cli.colour import to_relative
 from lattreg_cli.model import tuning
-from lattreg_cli.model.base import Base, PrinterTable
+from lattreg_cli.model.base import Base, HeldOutShifts, PrinterTable
+from lattreg_cli.model.base_weighting import mix_bases, on_new_paper, trust_in
 from lattreg_cli.model.covariance import Parameters
+from lattreg_cli.model.departure import Departure
 from lattreg_cli.model.estimate import Estimate, Observations
 from lattreg_cli.model.guide import Guide
-from lattreg_cli.model.guided import Departure, GuidedFit, Polish
-from lattreg_cli.model.leaning import mix_bases, on_new_paper, trust_in
 from lattreg_cli.model.plain import most_likely_parameters, plain_estimate
+from lattreg_cli.model.refit import CorrelatedRefit
 from lattreg_cli.model.uncertainty import Uncertainty
 from lattreg_cli.parallel import CORES
 
@@ -44,6 +45,11 @@ class PrinterModel(PrinterTable):
         """The media-relative L* of RGB 0, 0, 0, which is what black point compensation takes as black."""
         return float(np.clip(self.table[0, 0], 0.5, 90))
 
+    def held_out_shifts(self) -> HeldOutShifts:
+        """A patch that is unusually hard to predict, such as a corner, has its shift scaled to a usual patch's."""
+        scale = np.minimum(1, np.median(self.held_out_spread) / self.held_out_spread)
+        return HeldOutShifts(self.rgb, scale[:, None] * (self.held_out - self.predict(self.rgb)))
+
     @cached_property
     def _uncertainty(self) -> Uncertainty:
         return Uncertainty(self.parameters, self.base if sum(self.base_weights) >= 0.5 else None, self.rgb)
@@ -64,32 +70,44 @@ def fit_printer_model(
     `start` is a model of nearly the same readings, whose parameters are kept instead of being searched for again.
     """
     observations, patch = Observations.of(rgb, lab)
+    parameters = dict(start.parameters) if start else {}
     base, weights = None, np.zeros(len(bases))
     # The matrices are too small for BLAS's own threads to pay, and one thread each keeps the result repeatable.
     with threadpool_limits(1), ThreadPoolExecutor(min(_MAX_THREADS, CORES)) as pool:
-        parameters = dict(start.parameters) if start else most_likely_parameters(observations, pool)
-        estimate = plain_estimate(observations, parameters, pool)
-        if len(observations) <= tuning.SMALL_CHART:
-            polish = Polish(Guide(estimate.table), parameters, observations.lab.mean(axis=0))
-            estimate = estimate.towards(_guided(polish, "polish", observations, parameters, pool), tuning.POLISH_SHARE)
+        estimate = _from_readings(observations, parameters, pool)
         if bases and len(observations) <= tuning.BASE_PATCHES:
             if start and start.base and len(start.base_weights) == len(bases):
                 base = start.base
             else:
                 base, parameters["mix"] = mix_bases(bases, observations)
-            departure = Departure(Guide(on_new_paper(base, observations)))
-            based = _guided(departure, "departure", observations, parameters, pool)
+            based = _from_base(base, observations, parameters, pool)
             trust = trust_in(based, estimate, observations)
-            estimate, weights = estimate.towards(based, trust), trust * parameters["mix"]
+            estimate, weights = estimate.blended(based, trust), trust * parameters["mix"]
     paper = estimate.table[-1]
     relative = to_relative(estimate.table, paper)
-    relative[:, 0] = relative[:, 0].clip(0, 100)  # ink adds no light, though the fit may ring past a plateau
-    held_out = (estimate.held_out[patch], estimate.held_out_spread[patch])
-    return PrinterModel(relative, paper, rgb, *held_out, parameters, base, tuple(weights.tolist()))
+    relative[:, 0] = relative[:, 0].clip(0, 100)  # ink adds no light, though the fit may overshoot beside a plateau
+    held_out, spread = estimate.held_out[patch], estimate.held_out_spread[patch]
+    return PrinterModel(relative, paper, rgb, held_out, spread, parameters, base, tuple(weights.tolist()))
 
 
-def _guided(fit: GuidedFit, name: str, observations: Observations, parameters: Parameters, pool: Executor) -> Estimate:
-    """The fit's estimate. Its sizes are searched for, and added to `parameters`, unless they are there already."""
-    if name not in parameters:
-        parameters[name] = fit.most_likely_sizes(observations)[0]
-    return fit.estimate(observations, parameters[name], pool)
+def _from_readings(observations: Observations, parameters: Parameters, pool: Executor) -> Estimate:
+    """The fit without a base. Parameters that are missing are searched for and added."""
+    if not parameters:
+        parameters.update(most_likely_parameters(observations, pool))
+    plain = plain_estimate(observations, parameters, pool)
+    if len(observations) > tuning.SMALL_CHART:
+        return plain
+    refit = CorrelatedRefit(Guide(plain.table), parameters, observations.lab.mean(axis=0))
+    if "refit" not in parameters:
+        parameters["refit"] = refit.most_likely_sizes(observations)[0]
+    return plain.blended(refit.estimate(observations, parameters["refit"], pool), tuning.REFIT_SHARE)
+
+
+def _from_base(base: Base, observations: Observations, parameters: Parameters, pool: Executor) -> Estimate:
+    """The fit from a base, whose errors are judged as if it had not been fitted to any of these patches."""
+    departure = Departure(Guide(on_new_paper(base, observations)))
+    shifts = base.held_out.at(observations.rgb)
+    if "departure" not in parameters:
+        parameters["departure"] = departure.most_likely_sizes(observations.less(shifts))[0]
+    estimate = departure.estimate(observations, parameters["departure"], pool)
+    return estimate._replace(held_out=estimate.held_out + shifts)

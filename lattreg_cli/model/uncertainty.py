@@ -12,9 +12,9 @@ from lattreg_cli.cube import distinct_rgb
 from lattreg_cli.model import tuning
 from lattreg_cli.model.base import Base
 from lattreg_cli.model.covariance import Parameters, PrinterCovariance, typical_parameters
-from lattreg_cli.model.estimate import worth_of
+from lattreg_cli.model.departure import Departure
+from lattreg_cli.model.estimate import patch_weights
 from lattreg_cli.model.guide import Guide
-from lattreg_cli.model.guided import Departure
 from lattreg_cli.regression.components import NOISE
 
 _MOST_KNOWN = 2500  # patches; any more are left out, since the cost grows with their cube
@@ -22,7 +22,7 @@ _PIECE = 200  # colours whose variance is worked out together
 
 
 def typical_parameters_with_departure() -> Parameters:
-    return typical_parameters() | {"departure": np.array([mean for mean, *_ in tuning.DEPARTURE_PRIOR.values()])}
+    return typical_parameters() | {"departure": np.array(list(tuning.DEPARTURE_LOG_SIZES.values()))}
 
 
 class Uncertainty:
@@ -75,8 +75,8 @@ class Uncertainty:
     def _readings(self) -> tuple[Array, Array, Indices]:
         rgb, patch = distinct_rgb(self.known)
         rows = np.sort(np.random.default_rng(0).permutation(len(rgb))[:_MOST_KNOWN])
-        rgb, worth = rgb[rows], worth_of(rgb, patch)[rows]
-        covariance = self._prior(rgb, rgb) + np.diag(self.noise(rgb) / worth + tuning.NOISE_FLOOR**2)
+        rgb, weight = rgb[rows], patch_weights(rgb, patch)[rows]
+        covariance = self._prior(rgb, rgb) + np.diag(self.noise(rgb) / weight + tuning.NOISE_FLOOR**2)
         return rgb, linalg.cholesky(covariance, lower=True), patch
 
     def _explained(self, rgb: Array) -> Array:

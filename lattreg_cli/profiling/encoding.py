@@ -30,6 +30,21 @@ def inverse_table(fit: LatticeFit, gray: GrayBalance) -> bytes:
     return Lut16(_lab_curves(fit.lattice), nodes.reshape(*fit.lattice.shape, 3), curves).encode()
 
 
+def decode_inverse_table(table: Lut16) -> tuple[LatticeFit, GrayBalance]:
+    """What `inverse_table` was given, to the precision that the table keeps."""
+    low, high = _STORED_RANGE
+    lab = decode_lab(np.linspace([0.0] * 3, [1.0] * 3, len(table.input_curves)))
+    positions = np.linspace(0, 1, len(table.nodes))
+    axes = []
+    for curve, values in zip(table.input_curves.T, lab.T, strict=True):
+        steps = np.flatnonzero(np.diff(curve, prepend=curve[0]))  # the curve is flat beyond the end nodes
+        rising = slice(steps.min() - 1, steps.max() + 1)
+        axes.append(np.interp(positions, curve[rising], values[rising]))
+    balanced = np.linspace(low, high, len(table.output_curves)).round(9)
+    gray = GrayBalance(table.output_curves[(balanced >= 0) & (balanced <= 1)])
+    return LatticeFit(Lattice(tuple(axes)), low + (high - low) * table.nodes.reshape(-1, 3)), gray
+
+
 def gamut_table(lattice: Lattice, signed_distance: Array) -> bytes:
     """gamt. Nodes hold a signed distance and the output curve zeroes its inner half, so the edge falls inside cells."""
     nodes = 0.5 + signed_distance / (2 * _GAMUT_RANGE)

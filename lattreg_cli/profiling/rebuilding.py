@@ -1,6 +1,6 @@
-"""What a new build takes over from an earlier profile that is given as its readings."""
+"""What a new build takes over from an earlier profile, which is given as its readings or as its base."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -10,6 +10,17 @@ from lattreg_cli.profiling.settings import ProfileSettings, embedded_settings
 from lattreg_cli.transform.spaces import RGB_SPACES, built_in, plain_name
 
 _SOURCE_GAMUT_TAG = "ltsg"
+# The settings that an update takes from its base, as a summary names them. Accepted findings were those of another
+# print, and the published method makes no use of a base, so neither is among them.
+_OF_ANY_PAPER = {
+    "icc_version": "the ICC version",
+    "grid": "the grid",
+    "source_gamut": "the source gamut",
+    "copyright": "the copyright",
+    "printer": "the printer's name",
+    "shop": "the shop's name",
+}
+_OF_SAME_PAPER = {"media": "the media", "notes": "the notes"}
 
 
 def carried_settings(earlier: Profile | None, given: Mapping[str, Any]) -> ProfileSettings:
@@ -18,6 +29,20 @@ def carried_settings(earlier: Profile | None, given: Mapping[str, Any]) -> Profi
     if given.get("method", stored.method) != stored.method:
         stored = replace(stored, grid=None)  # each method has a default of its own
     return replace(stored, **given)
+
+
+def settings_from_base(
+    base: Profile, settings: ProfileSettings, given: Collection[str], is_same_paper: bool
+) -> tuple[ProfileSettings, list[str]]:
+    """`settings` with the base's in place of those that were not `given`, and the names of those that changed."""
+    stored = embedded_settings(base) or ProfileSettings()
+    if stored.method != settings.method or stored.grid == replace(stored, grid=None).nodes_per_axis:
+        stored = replace(stored, grid=None)
+    if stored.source_gamut and not carried_source_gamut(base, stored.source_gamut):
+        stored = replace(stored, source_gamut=None)
+    labels = _OF_ANY_PAPER | (_OF_SAME_PAPER if is_same_paper else {})
+    changed = [name for name in labels if name not in given and getattr(stored, name) != getattr(settings, name)]
+    return replace(settings, **{name: getattr(stored, name) for name in changed}), [labels[name] for name in changed]
 
 
 def source_gamut_tags(source_gamut: Profile | None) -> dict[str, bytes]:

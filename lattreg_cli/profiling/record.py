@@ -4,6 +4,7 @@ import json
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import Any
 
 from lattreg_cli.errors import InputError
 from lattreg_cli.findings import Finding
@@ -21,6 +22,7 @@ class Record:
     findings: tuple[Finding, ...] = ()  # without their indices, since the profile holds only the readings that it used
     remarks: tuple[str, ...] = ()  # on the base profile, and on whether more patches would pay
     origin: str = ""  # for the overwrite rule
+    unevenness_unchecked: str = ""  # a sentence that says why, if the print's evenness could not be checked
 
     def encode(self) -> bytes:
         findings = [asdict(finding) | {"indices": ()} for finding in self.findings]
@@ -33,11 +35,21 @@ def embedded_record(profile: Profile) -> Record:
         return Record()
     try:
         stored = json.loads(decode_text(profile.tags[RECORD_TAG]))
-        names = ("kind", "severity", "seen", "cause", "remedy", "accepted")
-        findings = tuple(Finding(**{name: each[name] for name in names}) for each in stored["findings"])
-        return Record(findings, tuple(map(str, stored["remarks"])), str(stored["origin"]))
+        names = ("kind", "severity", "seen", "cause", "remedy")
+        findings = tuple(
+            Finding(accepted=bool(each["accepted"]), **{name: _text(each[name]) for name in names})
+            for each in stored["findings"]
+        )
+        unchecked = _text(stored.get("unevenness_unchecked", ""))
+        return Record(findings, tuple(map(_text, stored["remarks"])), _text(stored["origin"]), unchecked)
     except (ValueError, TypeError, KeyError, RecursionError) as error:
         raise InputError("has a damaged record of its making; copy or build the profile again", profile.name) from error
+
+
+def _text(stored: Any) -> Any:
+    if not isinstance(stored, str):
+        raise TypeError("expected text")
+    return stored
 
 
 def write_profile(output: Output, data: bytes, readings_tag: bytes) -> Path | None:

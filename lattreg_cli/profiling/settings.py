@@ -45,9 +45,10 @@ class ProfileSettings:
     notes: str = ""
     shop: str = ""
     accept: tuple[str, ...] = ()  # kinds of finding that do not stop the build
-    # These two record the names of other profiles that the build used.
+    # These three record the names of other profiles that the build used.
     source_gamut: str | None = None
     bases: tuple[str, ...] = ()
+    first_of_line: str = ""  # the profile that this one is an update of, directly or through other updates
 
     def __post_init__(self) -> None:
         for name, choices in CHOICES.items():
@@ -55,9 +56,11 @@ class ProfileSettings:
                 raise InputError(f"{name} is {getattr(self, name)!r}; use one of {', '.join(map(str, choices))}")
         if self.grid is not None and not (isinstance(self.grid, int) and MIN_GRID <= self.grid <= MAX_GRID):
             raise InputError(f"grid is {self.grid!r}; use {MIN_GRID} to {MAX_GRID} nodes a side")
-        for name in ("copyright", "printer", "media", "notes", "shop"):
+        for name in ("copyright", "printer", "media", "notes", "shop", "first_of_line"):
             if not isinstance(text := getattr(self, name), str) or len(text) > MAX_TEXT:
                 raise InputError(f"{name} must be text of at most {MAX_TEXT:,} characters")
+        if not isinstance(self.source_gamut, str | None):
+            raise InputError("the source gamut's name must be text")
         if unknown := [kind for kind in self.accept if kind not in KINDS]:
             raise InputError(f"{unknown[0]!r} is no kind of finding; accept any of {', '.join(KINDS)}")
 

@@ -1,14 +1,14 @@
 """What a build has to say of its base profiles, and of whether more patches would pay."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from lattreg_cli.model import tuning
 from lattreg_cli.model.base import Base
 from lattreg_cli.model.difference import Difference, difference_from
-from lattreg_cli.model.outlook import MorePatches, more_patches
+from lattreg_cli.model.error_forecast import MorePatches, more_patches
 from lattreg_cli.model.printer import PrinterModel
 
 _LEAST_WEIGHT = 0.1  # a base with less is not named among those that helped
@@ -22,16 +22,31 @@ class Advice:
     difference: Difference | None  # from the first of them
     more: MorePatches | None  # for a small chart, or one with a base
     has_black: bool
+    other_light: str = ""  # the first base's condition and light, if they are not those of the readings
+    notes: tuple[str, ...] = ()  # sentences on what was taken from a base, and on damaged ones
 
     @classmethod
-    def of(cls, model: PrinterModel, bases: Sequence[Base], error: float) -> "Advice":
-        """`error` is the profile's mean print error."""
+    def of(
+        cls,
+        model: PrinterModel,
+        bases: Sequence[Base],
+        error: float,
+        passed_over: Sequence[str] = (),
+        notes: Sequence[str] = (),
+    ) -> "Advice":
+        """`error` is the profile's mean print error. `passed_over` names further bases, which the model never saw."""
         ranked = sorted(zip(bases, model.base_weights, strict=True), key=lambda pair: -pair[1])
+        best = ranked[0][0] if ranked else None
+        difference = difference_from(best, model) if best else None
+        if best and difference and best.other_light:
+            difference = replace(difference, parts=())  # the light would be mistaken for the paper or an ink
         return cls(
-            tuple((base.name, weight) for base, weight in ranked),
-            difference_from(ranked[0][0], model) if ranked else None,
-            more_patches(model, error) if bases or len(model.rgb) <= tuning.SMALL_CHART else None,
-            bool(model.rgb.max(axis=1).min() <= _BLACK),
+            bases=(*((base.name, weight) for base, weight in ranked), *((name, 0.0) for name in passed_over)),
+            difference=difference,
+            more=more_patches(model, error) if bases or len(model.rgb) <= tuning.SMALL_CHART else None,
+            has_black=bool(model.rgb.max(axis=1).min() <= _BLACK),
+            other_light=best.other_light if best else "",
+            notes=tuple(notes),
         )
 
     @property
@@ -46,13 +61,18 @@ class Advice:
     def remarks(self) -> tuple[str, ...]:
         """Whole sentences. They name no folder, since the profile stores them."""
         black = [] if self.has_black else ["The chart has no black patch, so the deepest shadows are only an estimate."]
-        return (*self._on_bases(), *black, *self._on_patches())
+        return (*self.notes, *self._on_bases(), *black, *self._on_patches())
 
     def _on_bases(self) -> list[str]:
         if self.difference is None:
             return []
         names = [Path(name).name for name, _ in self.bases]
         distance = f"The printer is {self.difference.mean:.1f} ΔE76 from {names[0]} on average."
+        if self.other_light:
+            distance = (
+                f"The readings are {self.difference.mean:.1f} ΔE76 from {names[0]} on average, but that is no measure "
+                f"of the printer: the base has another measurement condition or light ({self.other_light})."
+            )
         if not self.helped:
             subject = f"The base {names[0]}" if len(names) == 1 else f"The {len(names)} bases"
             return [f"{subject} did not help, so the profile rests on the readings.", distance]
@@ -64,11 +84,9 @@ class Advice:
             f"{_CAUSES.get(part.kind, f'The {part.kind} ink')} moves colours by {part.delta_e:.1f} ΔE76: {part.detail}."
             for part in self.difference.parts
         ]
-        return [
-            verdict,
-            distance,
-            *(parts or ["Neither the paper, one ink nor the tone curve stands out as the cause."]),
-        ]
+        if not parts and not self.other_light:
+            parts = ["Neither the paper, one ink nor the tone curve stands out as the cause."]
+        return [verdict, distance, *parts]
 
     def _on_patches(self) -> list[str]:
         if self.more is None:

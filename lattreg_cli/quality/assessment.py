@@ -37,6 +37,7 @@ class Assessment:
     remarks: tuple[str, ...] = ()  # sentences on the base profile, and on whether more patches would pay
     test_findings: tuple[Finding, ...] = ()  # on the print that tests it
     training: Patches | None = None  # the readings that it was built from, where they are known
+    unevenness_unchecked: str = ""  # a sentence that says why, if the evenness of its chart could not be checked
 
     @classmethod
     def of_build(
@@ -65,7 +66,14 @@ def assess_embedded(profile: Profile) -> Assessment:
     model = stored_model(profile) or fit_printer_model(patches.rgb, patches.lab)
     held_out_rgb = build_from_model(model, patches, settings).held_out_rgb if settings.method == "paper" else None
     evaluation, record = cross_validate(profile, patches, model, held_out_rgb), record_of(profile, patches)
-    return Assessment(evaluation, Misreads(patches), (), record.findings, record.remarks, training=patches)
+    return Assessment(
+        evaluation,
+        Misreads(patches),
+        findings=record.findings,
+        remarks=record.remarks,
+        training=patches,
+        unevenness_unchecked=record.unevenness_unchecked,
+    )
 
 
 def assess_on_test(profile: Profile, readings: Readings, others: Sequence[Profile] = ()) -> Assessment:

@@ -4,11 +4,10 @@
 for against the colour that the profile's RGB for it prints as: the measure of Garcia & Gupta, section 3.3.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
-from lattreg_cli.arrays import Array
+from lattreg_cli.arrays import Array, Printer
 from lattreg_cli.icc.container import Profile
 from lattreg_cli.measurements import Patches
 from lattreg_cli.quality.differences import Differences, ErrorStats
@@ -17,7 +16,6 @@ from lattreg_cli.transform.cms import from_lab, to_lab
 if TYPE_CHECKING:  # `inspect` imports this module, and must not wait for scipy
     from lattreg_cli.model.printer import PrinterModel
 
-Printer = Callable[[Array], Array]  # (n, 3) RGB to absolute Lab
 Basis = Literal["cross-validation", "test", "repeat", "training", "verification"]
 SIGNIFICANCE = 0.05
 
@@ -88,7 +86,7 @@ def cross_validate(
     model. That keeps the tables' own error and their clipping in the figures. The published method fits its Lab→RGB
     table straight to the patches, so there `held_out_rgb` gives each patch's RGB from a fit without it.
     """
-    from lattreg_cli.model.outlook import typical_held_out  # loads scipy
+    from lattreg_cli.model.error_forecast import typical_held_out  # loads scipy
 
     pull = model.predict(patches.rgb) - typical_held_out(model, patches.lab)
     forward = Differences(predicted(patches.rgb, profile) - pull, patches.lab)

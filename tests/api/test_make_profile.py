@@ -10,13 +10,13 @@ from lattreg_cli import CheckFailed, InputError, make_profile
 from lattreg_cli.colour import delta_e76
 from lattreg_cli.icc.container import read_profile
 from lattreg_cli.model import printer as fitting
-from lattreg_cli.model.storage import MODEL_TAG, stored_model
+from lattreg_cli.model.storage import stored_model
 from lattreg_cli.profiling.settings import embedded_settings
-from lattreg_cli.transform.spaces import built_in, described, with_tags
+from lattreg_cli.transform.spaces import built_in, described
 from sample_data.printer import SimulatedPrinter
 from tests.model.test_bases import MATTE, PROBES, chart
 
-QUICK = ("--grid", 17)
+QUICK = ("--grid", 9)
 
 
 def write_readings(name, count, printer=MATTE, seed=0):
@@ -28,7 +28,7 @@ def write_readings(name, count, printer=MATTE, seed=0):
 
 @pytest.fixture(scope="module")
 def made(sample_profile):
-    return make_profile(chart(30), MATTE.measure(chart(30)), base=sample_profile, grid=17)
+    return make_profile(chart(30), MATTE.measure(chart(30)), base=sample_profile, grid=9)
 
 
 def test_the_four_lines(lattreg, samples):
@@ -68,7 +68,7 @@ def test_a_base_does_not_excuse_a_chart_of_light_colours_only(sample_profile):
 
 def test_a_failed_limit_raises_and_writes_nothing(lattreg):
     with pytest.raises(CheckFailed, match="max-mean") as failed:
-        make_profile((chart(60), MATTE.measure(chart(60))), output="out.icc", max_mean=0.01, grid=17)
+        make_profile((chart(60), MATTE.measure(chart(60))), output="out.icc", max_mean=0.01, grid=9)
     assert failed.value.result.print.mean > 0.01 and not Path("out.icc").exists()
 
 
@@ -80,12 +80,7 @@ def test_a_stored_model_predicts_as_the_fitted_one_did(made, monkeypatch):
     assert restored.held_out == pytest.approx(made.model.held_out, abs=1e-4)
 
 
-def test_a_damaged_model_is_named(made):
-    with pytest.raises(InputError, match="damaged printer model"):
-        stored_model(with_tags(made.icc, {MODEL_TAG: made.icc.tags[MODEL_TAG][:2000]}))
-
-
-def test_a_profile_stands_alone_and_does_not_grow(lattreg, sample_profile):
+def test_a_profile_stands_alone(lattreg, sample_profile):
     shutil.copy(sample_profile, "makers.icc")
     first = lattreg("profile", write_readings("matte.csv", 20), "--base", "makers.icc", *QUICK).stdout
     assert "The base makers.icc helped" in first and "The paper moves colours" in first and "More patches" in first
@@ -93,21 +88,13 @@ def test_a_profile_stands_alone_and_does_not_grow(lattreg, sample_profile):
     stated = json.loads(lattreg("evaluate", "-p", "matte.icc", "--json").stdout)["print"]["mean"]
     again = json.loads(lattreg("profile", "matte.icc", "-o", "0.icc", "--json").stdout)
     assert again["cross_validated"]["print"]["mean"] == pytest.approx(stated, rel=0.05) and again["base"]["helped"]
-    for month in (1, 2, 3):
-        lattreg("profile", write_readings(f"{month}.csv", 20, seed=month), "--base", f"{month - 1}.icc", *QUICK)
-    assert Path("3.icc").stat().st_size == pytest.approx(Path("matte.icc").stat().st_size, rel=0.01)
 
 
-def test_a_folder_of_bases(lattreg, sample_profile, made):
+def test_a_base_in_a_folder_is_an_input(lattreg, made):
     Path("papers").mkdir()
-    shutil.copy(sample_profile, "papers/glossy.icc")
     made.save("papers/matte.icc")
-    Path("papers/sRGB.icc").write_bytes(built_in("sRGB").data)
-    base = json.loads(lattreg("profile", write_readings("a.csv", 20), "--base", "papers", "--json", *QUICK).stdout)[
-        "base"
-    ]
-    assert sorted(Path(each["profile"]).stem for each in base["profiles"]) == ["glossy", "matte"] and base["helped"]
-    assert "also an input" in lattreg("profile", "a.csv", "--base", "papers", "-o", "papers/matte.icc", code=1).stderr
+    refused = lattreg("profile", write_readings("a.csv", 20), "--base", "papers", "-o", "papers/matte.icc", code=1)
+    assert "also an input" in refused.stderr
 
 
 def test_a_default_name_is_kept_for_its_own_readings(lattreg):

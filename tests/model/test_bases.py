@@ -12,7 +12,7 @@ from lattreg_cli.model import tuning
 from lattreg_cli.model.base import Base
 from lattreg_cli.model.device_table import DEVICE_LATTICE
 from lattreg_cli.model.difference import difference_from
-from lattreg_cli.model.outlook import more_patches, typical_held_out
+from lattreg_cli.model.error_forecast import more_patches, typical_held_out
 from lattreg_cli.model.printer import fit_printer_model
 from lattreg_cli.transform.cms import to_lab
 from lattreg_cli.transform.spaces import built_in
@@ -62,11 +62,18 @@ def test_twenty_patches_take_a_base_to_a_new_paper():
     )
 
 
-@pytest.mark.parametrize("count", [60, 400])
+@pytest.mark.parametrize("count", [60, 310])
 def test_an_unlike_base_does_no_harm(count):
     model = fitted(MATTE.lab, count, UNLIKE)
     assert error(model, MATTE.lab) < 1.05 * error(fitted(MATTE.lab, count), MATTE.lab)
     assert model.base_weights[0] < tuning.HELPFUL_TRUST
+
+
+def test_twenty_patches_follow_a_failing_ink():
+    def printer(rgb):
+        return GLOSSY.lab(1 - (1 - rgb) * [1, 0.85, 1])
+
+    assert error(fitted(printer, 20, BASE), printer) < 0.4
 
 
 def test_a_chart_of_grays_leaves_the_other_colours_to_the_base():

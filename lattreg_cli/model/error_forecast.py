@@ -37,7 +37,7 @@ class MorePatches:
 
 def more_patches(model: PrinterModel, error: float) -> MorePatches:
     """`error` is the present mean ΔE76. It is taken to fall as the model's own spread would, noise included."""
-    if len(model.rgb) > tuning.AMPLE_CHART:
+    if len(model.rgb) > tuning.AMPLE_CHART or error < tuning.SMALL_ENOUGH_ERROR:
         return MorePatches(False, 0, error)
     unknown, points = model.uncertainty(), quasi_random_rgb(_PROBES + _STEPS[-1])
     covariance, noise = unknown.between(points, points), unknown.noise(points)
