@@ -17,6 +17,7 @@ KEYS = {
     "method": "profile",
     "grid": "profile",
     "icc-version": "profile",
+    "gray": "profile",
     "source-gamut": "profile",
     "copyright": "profile",
     "bias": "profile",
@@ -66,7 +67,7 @@ def load_config(ctx: click.Context, _: click.Parameter, given: Path | None) -> N
         may_be_name = key in ("source-gamut", "illuminant") or (key == "profile" and not beside.suffix)  # such as sRGB
         if beside.is_file() if may_be_name else isinstance(option.type, click.Path):
             text = str(beside)
-        values = text.replace(",", " ").split() if option.multiple else [text]
+        values = text.replace(",", " ").split() if key == "accept" else [text]
         try:
             for value in values:
                 option.type.convert(value, option, ctx)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from lattreg_cli.icc.container import Profile
 from lattreg_cli.inspection import tabulation
+from lattreg_cli.inspection.proofs import proofs_of
 from lattreg_cli.inspection.survey import Survey
 from lattreg_cli.outputs import Output
 from lattreg_cli.quality.report.frame import write_page
@@ -34,6 +35,7 @@ def write_inspection(
         figures=tabulation.figure_tables(surveys, names),
         legend=tabulation.LEGEND,
         comparisons=tabulation.comparison_tables(surveys, names, image),
+        proofs=_captioned_proofs(image, conversions, surveys, names) if image else [],
         overlay=overlay,
         tones=[
             (name, tones_of(profile))
@@ -41,3 +43,15 @@ def write_inspection(
             if survey.black_and_white
         ],
     )
+
+
+def _captioned_proofs(
+    image: Path, conversions: Sequence[Conversion], surveys: Sequence[Survey], names: Sequence[str]
+) -> list[tuple[str, str]]:
+    """The picture itself, and then its proofs from the closest to the furthest."""
+    original, *proofs = proofs_of(image, conversions)
+    by_rank = {}
+    for survey, name, proof in zip(surveys, names, proofs, strict=True):
+        if fit := survey.image:
+            by_rank[fit.rank] = (f"{fit.rank}. {name}: {fit.mean_delta_e:.1f} ΔE76 from the picture", proof)
+    return [(image.name, original), *(by_rank[rank] for rank in sorted(by_rank))]

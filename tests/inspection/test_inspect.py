@@ -1,8 +1,10 @@
+import base64
 import json
 import re
 import subprocess
 from pathlib import Path
 
+import imagecodecs
 import numpy as np
 import pytest
 
@@ -110,6 +112,17 @@ def test_the_closer_print_ranks_first_even_if_less_of_it_is_in_gamut(lattreg):
     save("night.tif", np.array([[[20, 20, 20]] * 19 + [[150, 60, 60]]], np.uint8))
     matte, glossy = (found["image"] for found in inspected(lattreg, "matte.icc", "dull.icc", "--image", "night.tif"))
     assert matte["share"] > glossy["share"] and (glossy["rank"], matte["rank"]) == (1, 2)
+
+
+def test_the_report_shows_the_picture_upright_and_proofed_on_each_paper(lattreg):
+    save("red.tif", np.full((20, 30, 3), [190, 70, 70], np.uint8), extratags=[(274, "H", 1, 6)])
+    lattreg("inspect", "dull.icc", "vivid.icc", "--image", "red.tif", "--report", "papers.html")
+    shown = re.findall(r'jpeg;base64,([^"]+)" alt="([^":]+)', Path("papers.html").read_text("utf-8"))
+    assert [caption for _, caption in shown] == ["red.tif", "1. vivid.icc", "2. dull.icc"]
+    original, _, dull = (imagecodecs.jpeg8_decode(base64.b64decode(data)) for data, _ in shown)
+    proof = lattreg_cli.convert_image(np.array([[190, 70, 70]], np.uint8), "dull.icc", proof=True)[0]
+    assert original.shape[0] > original.shape[1]
+    assert [*original[0, 0], *dull[0, 0]] == pytest.approx([190, 70, 70, *proof.tolist()], abs=3)
 
 
 def test_transparent_pixels_do_not_count(lattreg):

@@ -75,10 +75,10 @@ def _proofed_gradients(profile: Profile) -> dict[str, str]:
     for intent in INTENTS:
         conversion = Conversion(built_in("sRGB"), profile, intent, bpc=intent == "relative")
         pictures[intent.capitalize()] = conversion.appearance(conversion.exact(source))
-    return {caption: png_address(np.repeat(bands, _BAND_PIXELS, axis=0)) for caption, bands in pictures.items()}
+    return {caption: _png_address(np.repeat(bands, _BAND_PIXELS, axis=0)) for caption, bands in pictures.items()}
 
 
-def png_address(srgb: Array) -> str:
+def _png_address(srgb: Array) -> str:
     """A picture on 0-1 as a data address, which keeps the page in one file."""
     pixels = np.rint(255 * srgb).astype(np.uint8)
     return "data:image/png;base64," + base64.b64encode(imagecodecs.png_encode(pixels)).decode()
