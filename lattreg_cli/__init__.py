@@ -27,12 +27,15 @@ if TYPE_CHECKING:
         lookup as lookup,
         lookup_each as lookup_each,
     )
+    from lattreg_cli.api.opened_profile import OpenedProfile as OpenedProfile, open_profile as open_profile
     from lattreg_cli.api.profile import MadeProfile as MadeProfile, make_profile as make_profile
     from lattreg_cli.api.restore import Restored as Restored, restore_image as restore_image
 
 _MODULES = {
     "make_profile": "profile",
     "MadeProfile": "profile",
+    "open_profile": "opened_profile",
+    "OpenedProfile": "opened_profile",
     "evaluate": "evaluate",
     "Accuracy": "evaluate",
     "compare": "compare",

@@ -21,7 +21,7 @@ from lattreg_cli.model.printer import PrinterModel, fit_printer_model
 from lattreg_cli.model.storage import MODEL_TAG, as_base, stored_base
 from lattreg_cli.profiling.base_light import lit_like_readings
 from lattreg_cli.profiling.settings import SETTINGS_TAG, ProfileSettings, embedded_settings
-from lattreg_cli.transform.cms import to_lab
+from lattreg_cli.transform.cms import is_monochrome, to_lab
 from lattreg_cli.transform.spaces import files_of
 from lattreg_cli.transform.viewing_light import in_its_light
 
@@ -69,7 +69,7 @@ class OfferedBases:
         self._all = listed_profiles(items, with_damaged=True)
         self._damaged: list[InputError] = []
         for item in self._named:
-            printer_profile(item)  # a wrong file is refused before any long work
+            _colour_printer(item)  # a wrong file is refused before any long work
 
     def __bool__(self) -> bool:
         return bool(self._all)
@@ -90,7 +90,7 @@ class OfferedBases:
         ranked = []
         for place, item in enumerate(self._all):
             with self._skipping_damage(item):
-                profile = printer_profile(item)
+                profile = _colour_printer(item)
                 is_own = self.own is not None and profile.name == self.own.name
                 ranked.append((0.0 if is_own else _distance(profile, seen), place, profile.name))
         used: dict[int, Base] = {}
@@ -116,6 +116,13 @@ class OfferedBases:
             if any(item is named for named in self._named):
                 raise
             self._damaged.append(InputError(error.message, str(item)))
+
+
+def _colour_printer(given: ProfileLike) -> Profile:
+    profile = printer_profile(given)
+    if is_monochrome(profile):
+        raise InputError("is a black-and-white profile, and a base must be a colour one; name another", profile.name)
+    return profile
 
 
 def _distance(profile: Profile, seen: Observations) -> float:

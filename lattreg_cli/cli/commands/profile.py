@@ -17,15 +17,26 @@ from lattreg_cli.profiling.settings import CHOICES, MAX_GRID, MIN_GRID, ProfileS
 from lattreg_cli.quality.gates import Gates
 
 _STAGES = 4
+_RESEARCH_OPTIONS = ("grid", "method", "bias", "penalty", "select")
 _HEADINGS = {"corrected": "Corrected", "warning": "Warning", "fatal": "Fault"}
 
 
+class _Command(click.Command):
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        """List the research options last, under their own heading."""
+        for heading, is_research in (("Options", False), ("Research options, which a good profile never needs", True)):
+            options = [each for each in self.get_params(ctx) if (each.name in _RESEARCH_OPTIONS) == is_research]
+            with formatter.section(heading):
+                formatter.write_dl([record for each in options if (record := each.get_help_record(ctx))])
+
+
 def _choice(name: str, text: str) -> Any:
-    choices, default = click.Choice(CHOICES[name], case_sensitive=False), getattr(ProfileSettings, name)
+    choices = click.Choice(CHOICES[name], case_sensitive=False)
+    default = getattr(ProfileSettings, name)
     return click.option(f"--{name.replace('_', '-')}", type=choices, default=default, show_default=True, help=text)
 
 
-@click.command("profile")
+@click.command("profile", cls=_Command)
 @click.argument("files", nargs=-1, required=True, type=PATH, metavar="FILE...")
 @click.option("-o", "--output", type=PATH, help="The profile to write.  [default: the first FILE's name, .icc, here]")
 @click.option(
@@ -33,7 +44,8 @@ def _choice(name: str, text: str) -> Any:
     type=PATH,
     multiple=True,
     metavar="PROFILE",
-    help="Start from this profile, or a folder of them, so that 20 to 60 patches are enough. Repeatable.",
+    help="Start from this profile, or a folder of them, so that 20 to 60 patches are enough. A lattreg "
+    "profile also hands on its light and settings. Repeatable.",
 )
 @click.option("--description", help="The name that menus show.  [default: the output's name]")
 @click.option("--copyright", default=ProfileSettings.copyright, help="The profile's copyright line.")
