@@ -1,17 +1,20 @@
 """Printers to test on: training patches, test patches, and something that stands in for printing."""
 
 import argparse
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 from scipy.interpolate import RBFInterpolator
 
-from lattreg_cli.arrays import Array
+from lattreg_cli.arrays import Array, Printer
 from lattreg_cli.colour import delta_e76
-from lattreg_cli.icc.container import read_profile
+from lattreg_cli.icc.container import Profile, read_profile
 from lattreg_cli.measurements import Patches, read_measurements
+from lattreg_cli.model.printer import fit_printer_model
+from lattreg_cli.profiling.build import BuiltProfile, build_from_model
+from lattreg_cli.profiling.settings import ProfileSettings
 from lattreg_cli.transform.cms import to_lab
 from sample_data.printer import SimulatedPrinter
 
@@ -24,7 +27,7 @@ class Case:
     kind: str  # "measured" or "simulated"
     train: Patches
     test: Patches
-    printer: Callable[[Array], Array]  # device RGB to absolute Lab
+    printer: Printer
 
     @property
     def name(self) -> str:
@@ -33,6 +36,15 @@ class Case:
     def errors(self, rgb: Array) -> Array:
         """ΔE76 between printing this RGB for each test colour and printing the RGB that made it."""
         return delta_e76(self.printer(rgb), self.printer(self.test.rgb))
+
+
+def build_unchecked(
+    patches: Patches,
+    settings: ProfileSettings = ProfileSettings(),  # noqa: B008
+    source_gamut: Profile | None = None,
+) -> BuiltProfile:
+    """The model and the tables alone, without the checks of the print that `make_profile` makes."""
+    return build_from_model(fit_printer_model(patches.rgb, patches.lab), patches, settings, source_gamut=source_gamut)
 
 
 def cases_from_arguments(description: str | None) -> Iterator[Case]:

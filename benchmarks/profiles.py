@@ -1,6 +1,7 @@
 """The accuracy and speed of `lattreg profile`, beside ArgyllCMS's `colprof -qh` where that is installed.
 
 Each tool runs as a whole process on the same patches, and its profile is scored through LittleCMS on test patches.
+"Near neutrals" is the forward error in a* and b* on the test patches that have little chroma.
 """
 
 import argparse
@@ -20,12 +21,13 @@ from lattreg_cli.colour import delta_e76, to_relative
 from lattreg_cli.icc.container import read_profile
 from lattreg_cli.measurements import to_cgats
 from lattreg_cli.quality.evaluation import chosen_rgb, predicted
-from lattreg_cli.quality.traits import modelled_grays, roughness
+from lattreg_cli.quality.traits import roughness
 from lattreg_cli.transform.cms import convert, from_lab, to_lab
 from lattreg_cli.transform.spaces import built_in
 
 WIDE_GAMUT = "ProPhoto RGB"
-FIGURES = ("print", "print, 95%", "forward", "round trip", "gray", "roughness", "ripple", "seconds")
+NEAR_NEUTRAL = 8.0  # chroma
+FIGURES = ("print", "print, 95%", "forward", "round trip", "near neutrals", "roughness", "ripple", "seconds")
 
 
 def lattreg_command(patches, profile):
@@ -49,13 +51,15 @@ def figures(case, profile):
         return to_relative(case.printer(rgb), paper)
 
     printed = case.errors(chosen_rgb(case.test.lab, profile))
+    misses = predicted(case.test.rgb, profile) - case.test.lab
+    is_near_neutral = np.hypot(*to_relative(case.test.lab, paper)[:, 1:].T) < NEAR_NEUTRAL
     printable = to_lab(np.random.default_rng(0).random((5000, 3)), profile)
     return [
         printed.mean(),
         np.percentile(printed, 95),
-        delta_e76(predicted(case.test.rgb, profile), case.test.lab).mean(),
+        np.linalg.norm(misses, axis=1).mean(),
         delta_e76(to_lab(from_lab(printable, profile), profile), printable).mean(),
-        modelled_grays(profile, on_paper).chroma.mean(),
+        np.hypot(*misses[is_near_neutral, 1:].T).mean(),
         roughness(profile, on_paper),
         ripple(profile),
     ]

@@ -10,11 +10,10 @@ from unittest import mock
 
 import numpy as np
 
-from benchmarks.cases import add_folders, read_cases
+from benchmarks.cases import add_folders, build_unchecked, read_cases
 from benchmarks.profiles import FIGURES, figures
 from benchmarks.tables import print_table
 from lattreg_cli import tuning
-from lattreg_cli.profiling.build import build_profile
 
 
 def changes(text):
@@ -31,7 +30,7 @@ def mean_figures(cases):
     rows = []
     for case in cases:
         start = time.perf_counter()
-        profile = build_profile(case.train).profile
+        profile = build_unchecked(case.train).profile
         seconds = time.perf_counter() - start
         rows.append([*figures(case, profile), seconds])
     return [f"{value:.3f}" for value in np.exp(np.log(rows).mean(axis=0))]

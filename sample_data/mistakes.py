@@ -4,19 +4,15 @@ A printer is a function from (n, 3) RGB to absolute Lab. A size is one number, o
 can affect one strip or grow down the page.
 """
 
-from collections.abc import Callable
-
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lattreg_cli.arrays import Array
+from lattreg_cli.arrays import Array, Printer
 from lattreg_cli.colour import D50, lab_to_xyz, xyz_to_lab
 from lattreg_cli.icc.container import Profile
 from lattreg_cli.measurements.patches import Location, Origin, Patches
 from lattreg_cli.transform.cms import convert
 from lattreg_cli.transform.spaces import built_in
-
-Printer = Callable[[Array], Array]
 
 STRIP = 20  # patches
 

@@ -2,12 +2,11 @@
 
 import numpy as np
 
-from benchmarks.cases import Case, cases_from_arguments
+from benchmarks.cases import Case, build_unchecked, cases_from_arguments
 from benchmarks.published.local_ridge import local_ridge
 from benchmarks.published.methods import GPR_DIRECT, GPR_LATTICE, lattice_predictions
 from benchmarks.published.problem import NODES, Problem
 from benchmarks.tables import print_table, ranked
-from lattreg_cli.profiling.build import build_profile
 from lattreg_cli.profiling.settings import ProfileSettings
 from lattreg_cli.regression import fit_gaussian_process
 from lattreg_cli.regression.dual import DualForm
@@ -25,7 +24,7 @@ def method_errors(case: Case) -> dict[str, np.ndarray]:
     }
     errors = {name: problem.errors(balanced) for name, balanced in predictions.items()}
     for settings in (ProfileSettings(grid=NODES), ProfileSettings()):  # these fit the same gray-balance curves
-        rgb = from_lab(case.test.lab, build_profile(case.train, settings).profile, "absolute")
+        rgb = from_lab(case.test.lab, build_unchecked(case.train, settings).profile, "absolute")
         errors[f"lattreg default, {settings.nodes_per_axis} nodes"] = case.errors(rgb)
     return errors
 

@@ -8,7 +8,8 @@ from numbers import Integral
 from pathlib import Path
 from typing import Literal
 
-from lattreg_cli.api.arguments import PathLike, ProfileLike, as_paths, one_of, printer_profile, printer_profiles, public
+from lattreg_cli.api.arguments import PathLike, ProfileLike, as_paths, one_of, printer_profile, public
+from lattreg_cli.api.profile_bases import OfferedBases
 from lattreg_cli.arrays import Array
 from lattreg_cli.charts.chart import Chart
 from lattreg_cli.charts.choices import (
@@ -54,6 +55,7 @@ class MadeChart:
     rgb: Array = field(repr=False)  # (patches, 3) on 0-1, in the order of their IDs
     targets: Array | None = field(repr=False)  # of a verification chart: the Lab that each patch should print as
     files: ChartFiles | None = field(repr=False)  # None if no output was named
+    remarks: tuple[str, ...] = ()  # on damaged profiles in a folder of bases
 
 
 @public
@@ -87,12 +89,13 @@ def make_chart(
         raise ChoiceError("--patches and --pages both set the chart's size; give only one of them")
     room = None if pages is None else _patches_to_fill(pages, _page_capacity(size, instrument), kind, bool(aim))
 
+    offered = OfferedBases(base)
     if verify:
         profiles = [printer_profile(None if verify is True else verify)]
     elif refine:
         profiles = [printer_profile(refine)]
     else:
-        profiles = printer_profiles(base)
+        profiles = offered.sample()
     is_gray = wedge or (kind == "verify" and is_monochrome(profiles[0]))
     count = wedge_steps(patches, room, is_repeated=wedge) if is_gray else room or _patch_count(patches, kind, bool(aim))
     sources = files_of(*profiles)
@@ -116,7 +119,9 @@ def make_chart(
 
     files = _write(chart, destination, size, instrument) if destination else None
     names = tuple(profile.name for profile in profiles)
-    return MadeChart(kind, len(chart), size.name, instrument, names, chart.codes / 255, chart.targets, files)
+    return MadeChart(
+        kind, len(chart), size.name, instrument, names, chart.codes / 255, chart.targets, files, offered.skipped
+    )
 
 
 def _write(chart: Chart, destination: Destination, size: PageSize, instrument: InstrumentName | None) -> ChartFiles:

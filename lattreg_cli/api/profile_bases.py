@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
+from math import ceil
 from pathlib import Path
 
 import numpy as np
@@ -103,10 +104,25 @@ class OfferedBases:
                 used[place] = _loaded(printer_profile(self._all[place]), readings)
         if not used:
             raise self._damaged[0]
-        remarks = [
+        return LoadedBases([used[place] for place in sorted(used)], passed_over, self.skipped)
+
+    def sample(self) -> list[Profile]:
+        """As many as a build would mix, from all through the list, for use before there are any readings."""
+        stride = max(1, ceil(len(self._all) / MOST_MIXED))
+        profiles = []
+        for item in self._all[::stride]:
+            with self._skipping_damage(item):
+                profiles.append(_colour_printer(item))
+        if self._damaged and not profiles:
+            raise self._damaged[0]
+        return profiles
+
+    @property
+    def skipped(self) -> tuple[str, ...]:
+        """A sentence for each damaged profile that has been met so far."""
+        return tuple(
             f"The base {Path(error.file or '').name} was skipped: it {error.message}." for error in self._damaged
-        ]
-        return LoadedBases([used[place] for place in sorted(used)], passed_over, remarks)
+        )
 
     @contextmanager
     def _skipping_damage(self, item: ProfileLike) -> Iterator[None]:

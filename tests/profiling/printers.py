@@ -4,8 +4,8 @@ from functools import cache
 
 import numpy as np
 
+from benchmarks.cases import build_unchecked
 from lattreg_cli.measurements import Patches
-from lattreg_cli.profiling.build import build_profile
 from lattreg_cli.profiling.settings import ProfileSettings
 from sample_data.generate import training_rgb
 from sample_data.printer import SimulatedPrinter
@@ -41,4 +41,4 @@ def no_cyan(rgb):
 def built_for(printer):
     rgb = training_rgb()
     lab = printer(rgb) + np.random.default_rng(0).normal(0, 0.3, rgb.shape)
-    return build_profile(Patches(rgb, lab, tuple(map(str, range(len(rgb))))), ProfileSettings())
+    return build_unchecked(Patches(rgb, lab, tuple(map(str, range(len(rgb))))), ProfileSettings())

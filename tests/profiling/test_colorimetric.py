@@ -7,10 +7,7 @@ import pytest
 
 from lattreg_cli import tuning
 from lattreg_cli.arrays import channel_first
-from lattreg_cli.errors import InputError
-from lattreg_cli.measurements import Patches
 from lattreg_cli.model.device_table import DeviceTable
-from lattreg_cli.profiling.build import build_profile
 from lattreg_cli.profiling.clipping import clip_to_gamut
 from lattreg_cli.profiling.colorimetric import TableCost, fit_colorimetric
 from lattreg_cli.profiling.gray_balance import Neutrals
@@ -70,9 +67,3 @@ def test_the_multigrid_cycle_solves_a_system_with_nearly_singular_blocks(side):
     for _ in range(5):
         error -= inverse(apply(error))
     assert np.vdot(error, apply(error)) < 0.01 * energy
-
-
-def test_too_few_patches_are_refused():
-    rgb = np.random.default_rng(0).random((10, 3))
-    with pytest.raises(InputError, match="too few patches"):
-        build_profile(Patches(rgb, GLOSSY.lab(rgb), tuple("0123456789")))

@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from benchmarks.cases import build_unchecked
 from lattreg_cli.icc.container import assemble_profile, parse_profile
 from lattreg_cli.icc.lut import decode_lut16
 from lattreg_cli.icc.tags import creation_time
 from lattreg_cli.measurements import read_measurements
-from lattreg_cli.profiling.build import build_profile
 from lattreg_cli.profiling.table_checks import check_tables
 from tests.profiling.printers import GLOSSY, blocked, built_for, pooling, vivid
 
@@ -28,7 +28,7 @@ def test_sound_tables_raise_no_alarm(printer):
 
 @pytest.mark.parametrize("name", ["hp_cp1025_392.ti3", "canon_selphy_cp730_104.ti3"])
 def test_noisy_real_printers_raise_no_alarm(real_data, name):
-    assert check_tables(build_profile(read_measurements([real_data / "measurements" / name]))) == []
+    assert check_tables(build_unchecked(read_measurements([real_data / "measurements" / name]))) == []
 
 
 @pytest.mark.parametrize("tag, intent", [("B2A0", "perceptual"), ("B2A1", "relative"), ("B2A2", "saturation")])

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 import lattreg_cli
+from benchmarks.cases import build_unchecked
 from lattreg_cli.icc.container import read_profile
 from lattreg_cli.measurements import Patches
-from lattreg_cli.profiling.build import build_profile
 from lattreg_cli.profiling.settings import ProfileSettings
 from lattreg_cli.transform.cms import convert
 from lattreg_cli.transform.spaces import built_in
@@ -62,7 +62,7 @@ def test_a_plain_test_names_the_cause_too(sample_profile):
 def test_a_ruined_chart_is_found_in_a_profile_that_has_no_record_of_it(sample_profile):
     rgb = np.vstack([np.ones(3), training_rgb()[:300]])
     patches = Patches.from_arrays(rgb, managed(rgb, read_profile(sample_profile)))
-    result = lattreg_cli.evaluate(build_profile(patches, ProfileSettings(grid=9)).profile)
+    result = lattreg_cli.evaluate(build_unchecked(patches, ProfileSettings(grid=9)).profile)
     assert result.findings[0].kind == "colour-managed" and result.verdict == "Poor"
 
 

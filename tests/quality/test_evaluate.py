@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 from scipy.spatial import ConvexHull
 
+from benchmarks.cases import build_unchecked
 from lattreg_cli.colour import delta_e76, to_relative
 from lattreg_cli.icc.container import read_profile
 from lattreg_cli.measurements import Patches, read_measurements, read_targets, to_cgats
-from lattreg_cli.profiling.build import build_profile
 from lattreg_cli.profiling.settings import SETTINGS_TAG
 from lattreg_cli.quality import gamut
 from lattreg_cli.quality.differences import Differences, ErrorStats
@@ -41,7 +41,7 @@ def drifted_profile(tmp_path_factory):
     rgb = training_rgb()[:200]
     patches = Patches(rgb, DRIFTED.measure(rgb), tuple(map(str, range(1, 201))), condition="M2")
     path = tmp_path_factory.mktemp("drifted") / "drifted.icc"
-    path.write_bytes(build_profile(patches).profile.data)
+    path.write_bytes(build_unchecked(patches).profile.data)
     return path
 
 

@@ -93,6 +93,8 @@ def command(output: str | None, verify: bool, profile_path: Path | None, as_json
     data = {"patches": chart.patches, "paper": chart.paper, "verify": verify, "kind": chart.kind}
     data |= {"instrument": chart.instrument, **asdict(chart.files), "next": steps}
     show_result(as_json, data, _listing(chart, chart.files))
+    for remark in chart.remarks:
+        say(remark)
     if chart.files.backups:
         say(f"A different chart had this name. Its lists were kept as {', '.join(map(str, chart.files.backups))}.")
     measure = "Print it and let it dry" if chart.instrument else "Print it, let it dry and measure it"
