@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy import optimize
+import scipy  # its submodules load on first use
 from scipy.linalg import lapack
 
 from lattreg_cli.arrays import Array
@@ -147,5 +147,5 @@ def most_likely_sizes(blocks: Sequence[Likelihood], mean: Array, spread: Array, 
 
     start = np.zeros(spread.shape[1])
     options = {"maxfun": steps, "ftol": 1e-3}
-    found = optimize.minimize(cost, start, jac=True, bounds=[(-_LIMIT, _LIMIT)] * len(start), options=options)
+    found = scipy.optimize.minimize(cost, start, jac=True, bounds=[(-_LIMIT, _LIMIT)] * len(start), options=options)
     return mean + spread @ found.x, float(found.fun)

@@ -7,7 +7,7 @@ is cheap, and the fit at the samples is K(K + nαI)⁻¹ times their outputs, bo
 from functools import cached_property, reduce
 
 import numpy as np
-from scipy import fft, linalg
+import scipy  # its submodules load on first use
 
 from lattreg_cli.arrays import Array
 from lattreg_cli.regression.lattice import Lattice
@@ -21,7 +21,7 @@ class DualForm:
 
     def __init__(self, lattice: Lattice, x: Array) -> None:
         self.lattice, self.x = lattice, x
-        self.cosines = [fft.idct(np.eye(count), axis=0, norm="ortho") for count in lattice.shape]
+        self.cosines = [scipy.fft.idct(np.eye(count), axis=0, norm="ortho") for count in lattice.shape]
         rates = [2 - 2 * np.cos(np.pi * np.arange(count) / count) for count in lattice.shape]
         edge_weight = laplacian(lattice)[0, 0] / len(rates)  # a corner has one edge along each axis
         self.eigenvalues: Array = edge_weight * reduce(np.add.outer, rates).ravel()
@@ -44,7 +44,7 @@ class DualForm:
         if ratio not in self._spectra:
             root = self._modes / np.sqrt(self._stiffness(ratio))
             if len(root) > root.shape[1]:
-                vectors, singular, _ = linalg.svd(root, full_matrices=False, overwrite_a=True, check_finite=False)
+                vectors, singular, _ = scipy.linalg.svd(root, full_matrices=False, overwrite_a=True, check_finite=False)
                 self._spectra[ratio] = singular**2, np.ascontiguousarray(vectors)
             else:
                 values, vectors = np.linalg.eigh(root @ root.T)

@@ -5,7 +5,7 @@ from functools import cached_property
 from itertools import product
 
 import numpy as np
-from scipy import optimize
+import scipy  # its submodules load on first use
 
 from lattreg_cli.arrays import Array
 from lattreg_cli.regression.kernels import SQUARED_EXPONENTIAL
@@ -63,5 +63,5 @@ def fit_gaussian_process(x: Array, y: Array) -> GaussianProcess:
     scan = np.array(list(product(log_span + np.arange(-4, 1, 0.5), [-14, -10, -7, -4, -2, 0])))
     start = min(scan, key=lambda logs: cost(logs, _SCAN_SAMPLES)[0])
     bounds = [(log_span - 7, log_span + 3), _LOG_NOISE_RANGE]
-    found = optimize.minimize(with_gradient, start, jac=True, bounds=bounds, options={"ftol": 1e-4, "gtol": 1e-3})
+    found = scipy.optimize.minimize(with_gradient, start, jac=True, bounds=bounds, options={"ftol": 1e-4, "gtol": 1e-3})
     return GaussianProcess(x, y, *np.exp(found.x))

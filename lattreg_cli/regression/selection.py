@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import optimize
+import scipy  # its submodules load on first use
 
 from lattreg_cli.arrays import Array, Indices
 from lattreg_cli.regression.bias import global_bias
@@ -99,7 +99,7 @@ def minimise(criterion: Criterion, biased: bool, whole_decades: bool = True) -> 
 
     simplex = np.array([[0, 0], [-1, -1], [-1, -2.0]] if biased else [[0], [-1.0]])
     options = {"initial_simplex": simplex, "xatol": 0.2, "fatol": 0.002}
-    optimize.minimize(cost, simplex[0], method="Nelder-Mead", options=options)
+    scipy.optimize.minimize(cost, simplex[0], method="Nelder-Mead", options=options)
     alpha, ratio = min(tried, key=tried.__getitem__)
     return float(alpha), float(ratio)
 
