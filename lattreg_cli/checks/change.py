@@ -8,7 +8,7 @@ import numpy as np
 from lattreg_cli.arrays import Array
 from lattreg_cli.checks import thresholds
 from lattreg_cli.checks.fault_fit import FaultFit
-from lattreg_cli.checks.faults import INKS, Ink, Source
+from lattreg_cli.checks.faults import INK_LOSSES, INKS, SHARED_GAIN, Ink, Source
 from lattreg_cli.checks.inference import lengths
 from lattreg_cli.checks.working_spaces import Likeness, likeness
 from lattreg_cli.colour import delta_e76, to_relative
@@ -21,6 +21,8 @@ Cause = Literal["none", "colour-managed", "over-inked", Source]
 
 _PROBES = 400
 _FEWEST_SHADOWS = 6
+_ROUGH_MODEL = 100  # patches, below which a model does not know the printer's slopes well
+_SLOPE_ERROR = 0.2  # the share of a change that such a model leaves unexplained; `benchmarks.history` tests both
 _DIRECTIONS = (("darker", "lighter"), ("greener", "redder"), ("bluer", "yellower"))
 
 
@@ -54,7 +56,7 @@ def explain_change(
     """
     printer = reference or fit_printer_model(rgb, reference_lab)
     errors = other_lab - reference_lab
-    fit = FaultFit.of(printer.predict, rgb, errors)
+    fit = _fit_faults(printer, rgb, errors)
     white = rgb.min(axis=1) >= WHITE_FLOOR
     paper = np.median(other_lab[white], axis=0) if white.any() else printer.paper
     black = float(printer.relative(np.zeros((1, 3)))[0, 0])
@@ -83,6 +85,18 @@ def explain_change(
     inks = dict(zip(INKS, fit.strengths().tolist(), strict=True))
     size = max(fit.size, distance) if is_gross else fit.size
     return Change(cause, sentence, size, fit.noise, direction_of(errors), inks, ink if is_failing else None, like)
+
+
+def _fit_faults(printer: PrinterTable, rgb: Array, errors: Array) -> FaultFit:
+    """With a model of one strip, the lesser faults would soak up the error of its slopes and hide a weak ink.
+
+    So they are then left out, unless they explain more than that error could.
+    """
+    fit = FaultFit.of(printer.predict, rgb, errors)
+    if not (isinstance(printer, PrinterModel) and len(printer.rgb) < _ROUGH_MODEL):
+        return fit
+    simple = FaultFit.of(printer.predict, rgb, errors, (*INK_LOSSES, SHARED_GAIN))
+    return simple if simple.noise < fit.noise + _SLOPE_ERROR * fit.size else fit
 
 
 def direction_of(shift: Array) -> str:

@@ -119,7 +119,7 @@ def assess_on_test(profile: Profile, readings: Readings, others: Sequence[Profil
 
 def assess_print(profile: Profile, readings: Readings, target: Path) -> Assessment:
     """The measured print error, from the readings of the verification chart whose CSV is `target`."""
-    targets, lit = read_targets(target), readings.lit_profile(profile, target)
+    targets, lit = read_targets(target), readings.lit_profile(profile)
     check_chart_is_of(profile, lit.training, targets)
     profile, training, targets = lit.profile, lit.training, targets.corrected(lit.adapted(targets.lab))
     patches = readings.read(training, target)

@@ -27,12 +27,9 @@ class Readings:
     def names_a_light(self) -> bool:
         return any(option is not None for option in (self.condition, self.illuminant, self.uv))
 
-    def lit_profile(self, profile: Profile, chart: Path | None = None) -> LitProfile:
-        """The profile, made ready for these readings."""
-        if not self.illuminant:
-            return in_its_light(profile)
-        readings = self._as_given(self.condition, chart) if self.paths else None
-        return in_its_light(profile, choose_lamp(self.illuminant), readings)
+    def lit_profile(self, profile: Profile) -> LitProfile:
+        """The profile, made ready to be set against these readings."""
+        return in_its_light(profile, choose_lamp(self.illuminant) if self.illuminant else None)
 
     def read_like(self, reference: Patches | None, chart: Path | None = None) -> Patches:
         """Under the light and the condition that were asked for, or else as near to the reference's as can be."""

@@ -21,6 +21,7 @@ from lattreg_cli.transform.spaces import with_tags
 
 _COLPROF_LIGHTS = ("A", "C", "D65", "FL5", "FL8", "FL10")  # those that `colprof -i` has names for, besides D50
 _SAME_PAPER = 1.0  # ΔE76 between `wtpt` and the paper's reading under the light that the profile was built for
+_MUCH_NEARER = 0.4  # another light must leave at most this share of the gap that D50 leaves
 
 
 @dataclass(frozen=True)
@@ -38,35 +39,31 @@ class LitProfile:
         return xyz_to_lab(lab_to_xyz(lab) @ self.unadapted_light.adaptation().T)
 
 
-def in_its_light(profile: Profile, lamp: Light | None = None, readings: Patches | None = None) -> LitProfile:
-    """Find the light from the paper's white, by the spectra inside the profile or else by those of `readings`.
-
-    `lamp` is the light that the user named, which may be one that colprof was given as a file.
-    """
+def in_its_light(profile: Profile, lamp: Light | None = None) -> LitProfile:
+    """`lamp` is the light that the user named, which may be one that colprof was given as a file."""
     training = None
     with suppress(InputError):
         training = embedded_measurements(profile)
     white = decode_numbers(profile.tags.get("wtpt", b""), 3)
-    sample = next((each for each in (training, readings) if each and each.spectra and each.is_white.any()), None)
-    if "chad" in profile.tags or white is None or sample is None:
+    if "chad" in profile.tags or white is None:
         return LitProfile(profile, training)
-    light = _light_of_white(white, sample, lamp)
+    light = _light_by_readings(white, training, lamp) if training else _light_by_tint(white, lamp)
     if light is None:
         return LitProfile(profile, training)
 
     adaptation = light.adaptation()
     adapted = with_tags(profile, {"wtpt": encode_xyz(adaptation @ white), "chad": encode_matrix(adaptation)})
-    if training and training.spectra:
+    if training:
         training = renoted(relit(training, light, training.condition, training.spectra, []), training)
-    else:
-        training = None  # its colours are for D50, and cannot be worked out for the profile's light
     return LitProfile(adapted, training, light)
 
 
-def _light_of_white(white: Array, sample: Patches, lamp: Light | None) -> Light | None:
-    """The light other than D50 under which the sample's paper has the XYZ `white`, if there is one."""
-    assert sample.spectra
-    bands, reflectance = sample.spectra.bands, sample.spectra.reflectance[sample.condition][sample.is_white]
+def _light_by_readings(white: Array, training: Patches, lamp: Light | None) -> Light | None:
+    """The light other than D50 under which the paper that was measured has the XYZ `white`, if there is one."""
+    if not (training.spectra and training.is_white.any()):  # without spectra, colprof cannot change the light
+        return None
+    bands = training.spectra.bands
+    reflectance = training.spectra.reflectance[training.condition][training.is_white]
 
     def distance(light: Light) -> float:
         paper = light.unadapted(np.median(light.lab(bands, reflectance), axis=0))
@@ -75,8 +72,18 @@ def _light_of_white(white: Array, sample: Patches, lamp: Light | None) -> Light 
     under_d50 = distance(Light())
     if under_d50 < _SAME_PAPER:  # the usual case, which need not wait for colour-science
         return None
-    # A light that the user names need only be the likelier one, since colprof may also have allowed for brighteners.
-    if lamp and distance(lamp) < under_d50 / 2:
+    # A light that the user names need not match exactly, since colprof may also have allowed for brighteners.
+    if lamp and distance(lamp) < _MUCH_NEARER * under_d50:
         return lamp
     nearest = min(map(Light, _COLPROF_LIGHTS), key=distance)
-    return nearest if distance(nearest) < min(_SAME_PAPER, under_d50 / 2) else None
+    return nearest if distance(nearest) < min(_SAME_PAPER, _MUCH_NEARER * under_d50) else None
+
+
+def _light_by_tint(white: Array, lamp: Light | None) -> Light | None:
+    """The lamp, if the XYZ `white` has its tint. This is all there is to go by in a profile that holds no readings."""
+    if lamp is None or lamp.is_d50:
+        return None
+    paper = xyz_to_lab(white)
+    neutral = paper * [1, 0, 0]
+    is_lit_by_lamp = delta_e76(paper, lamp.unadapted(neutral)) < _MUCH_NEARER * delta_e76(paper, neutral)
+    return lamp if is_lit_by_lamp else None
