@@ -2,7 +2,8 @@
 
 python -m benchmarks.wedges DATA_FOLDER [--time]
 
-No setting was fitted to these wedges: each profile's smoothing comes from its own readings.
+Each profile's smoothing comes from its own readings. The limits for a misread and the weight of bare paper are round
+numbers, which were set with these wedges in view.
 """
 
 import subprocess

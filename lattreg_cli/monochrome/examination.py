@@ -10,7 +10,7 @@ from lattreg_cli.errors import InputError
 from lattreg_cli.findings import Finding
 from lattreg_cli.measurements import Patches
 from lattreg_cli.monochrome.curve import LEVELS, ToneCurve
-from lattreg_cli.monochrome.fit import SmoothFit, fit_smooth, rising_lightness
+from lattreg_cli.monochrome.fit import SmoothFit, fit_rising, fit_smooth
 from lattreg_cli.monochrome.misreads import find_misreads
 from lattreg_cli.monochrome.wedge import as_step, check_all_gray, levels_of, shortcoming, with_paper_at_the_top
 from lattreg_cli.quality.traits import density
@@ -92,16 +92,13 @@ def _check_not_jumbled(fit: SmoothFit, as_read: Patches) -> None:
 
 def _tone_curve(fit: SmoothFit) -> ToneCurve:
     """A curve that never reverses, and that is flat below the level at which the shadows block up."""
-    lab, deepest = fit.nodes.copy(), 0.0
+    deepest = 0.0
     if _reversal(fit):  # the steps past the deepest black would pull the curve's end up
         deepest = fit.levels[fit.at(fit.levels)[:, 0].argmin()]
         fit = fit_smooth(fit.levels[fit.levels >= deepest], fit.readings[fit.levels >= deepest])
-    lab[:, 0] = rising_lightness(fit, deepest)
+    lab = fit_rising(fit, deepest)
     darkest = _lightest_black(fit, lab[:, 0])
-    if darkest >= _LEAST_BLOCKED:
-        lab[:, 0] = rising_lightness(fit, darkest)
-        lab[LEVELS < darkest] = lab[LEVELS == darkest]
-    return ToneCurve(lab)
+    return ToneCurve(fit_rising(fit, darkest) if darkest >= _LEAST_BLOCKED else lab)
 
 
 def _lightest_black(fit: SmoothFit, lightness: Array) -> float:

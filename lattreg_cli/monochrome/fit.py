@@ -11,6 +11,7 @@ import numpy as np
 from scipy import linalg
 
 from lattreg_cli.arrays import Array
+from lattreg_cli.measurements.patches import WHITE_FLOOR
 from lattreg_cli.monochrome.curve import LEVELS
 from lattreg_cli.regression.lattice import Lattice
 
@@ -19,6 +20,7 @@ _BENDS = np.diff(np.eye(len(LEVELS)), 2, axis=0)
 _ALPHAS = np.logspace(0, 9, 73)  # from passing through every reading to a straight line
 _LEAST_NOISE = 0.03  # in Lab units; no instrument repeats more closely
 _FREE_TERMS = 2  # a straight line has no second differences
+_PAPER_WEIGHT = 10  # bare paper is free of the noise of printing, and every tone is relative to it
 _LEAST_RISE = 0.005  # L* from one 8-bit level to the next, so that each lightness has one level
 
 
@@ -85,20 +87,33 @@ def fit_smooth(levels: Array, readings: Array) -> SmoothFit:
     )
 
 
-def rising_lightness(fit: SmoothFit, darkest: float) -> Array:
-    """The L* of each node, fitted again so that it rises all the way from the level `darkest`, and is flat below."""
-    used = LEVELS >= darkest
-    if darkest == 0 and np.diff(fit.nodes[:, 0]).min() >= _LEAST_RISE:
-        return fit.nodes[:, 0]
+def fit_rising(fit: SmoothFit, darkest: float) -> Array:
+    """(256, 3) Lab with the same smoothing, whose L* rises all the way from the level `darkest`. It is flat below."""
+    used = LEVELS[LEVELS >= darkest]
+    interpolation = Lattice((used,)).weights(fit.levels[:, None])
+    weighted = interpolation.T * np.where(fit.levels >= WHITE_FLOOR, _PAPER_WEIGHT, 1)
+    gram, right = (weighted @ interpolation).toarray(), weighted @ fit.readings
+    bends = np.diff(np.eye(len(used)), 2, axis=0)
+    roughness = bends.T @ bends
+
+    channels = []
+    for channel, alpha in enumerate(fit.alphas):
+        root = linalg.cholesky(gram + alpha * roughness)
+        wanted = linalg.solve_triangular(root, right[:, channel], trans="T")
+        nodes = linalg.solve_triangular(root, wanted)
+        if channel == 0 and np.diff(nodes).min() < _LEAST_RISE:
+            nodes = _rising_solution(root, wanted)
+        channels.append(np.interp(LEVELS, used, nodes))
+    return np.column_stack(channels)
+
+
+def _rising_solution(matrix: Array, wanted: Array) -> Array:
+    """The b with the least |matrix b - wanted|, among those that rise by at least _LEAST_RISE at every node."""
     from scipy.optimize import nnls  # slow to import, and most wedges rise by themselves
 
-    # The unknowns are the first node's L* and each further node's rise beyond the least, none of which is negative.
-    count = used.sum()
+    # The unknowns are the first node and each further node's rise beyond the least, none of which is negative.
+    count = len(wanted)
     running_sum = np.tril(np.ones((count, count)))
     least = _LEAST_RISE * np.arange(count)
-    weights = Lattice((LEVELS[used],)).weights(fit.levels[:, None])
-    bends = np.diff(np.eye(count), 2, axis=0)
-    root = linalg.cholesky((weights.T @ weights).toarray() + fit.alphas[0] * bends.T @ bends)
-    wanted = linalg.solve_triangular(root, weights.T @ fit.readings[:, 0], trans="T")
-    rises = nnls(root @ running_sum, wanted - root @ least, maxiter=30 * count)[0]
-    return np.interp(LEVELS, LEVELS[used], running_sum @ rises + least)
+    rises = nnls(matrix @ running_sum, wanted - matrix @ least, maxiter=30 * count)[0]
+    return running_sum @ rises + least

@@ -122,7 +122,7 @@ def test_the_report_shows_the_picture_upright_and_proofed_on_each_paper(lattreg)
     original, _, dull = (imagecodecs.jpeg8_decode(base64.b64decode(data)) for data, _ in shown)
     proof = lattreg_cli.convert_image(np.array([[190, 70, 70]], np.uint8), "dull.icc", proof=True)[0]
     assert original.shape[0] > original.shape[1]
-    assert [*original[0, 0], *dull[0, 0]] == pytest.approx([190, 70, 70, *proof.tolist()], abs=3)
+    assert [*original[0, 0].tolist(), *dull[0, 0].tolist()] == pytest.approx([190, 70, 70, *proof.tolist()], abs=3)
 
 
 def test_transparent_pixels_do_not_count(lattreg):
