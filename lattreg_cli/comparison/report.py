@@ -17,6 +17,7 @@ from lattreg_cli.outputs import Output
 from lattreg_cli.quality.report.chart_map import error_shades
 from lattreg_cli.quality.report.frame import write_page
 from lattreg_cli.quality.report.plots import Axis, Plot, round_ticks
+from lattreg_cli.quality.wording import customer_names
 from lattreg_cli.transform.cms import from_lab
 from lattreg_cli.transform.spaces import built_in
 
@@ -73,7 +74,7 @@ def write_report(
         headings=text.HEADINGS,
         number_columns=text.NUMBER_COLUMNS,
         legend=text.LEGEND,
-        cells=text.table_cells(reference, rows),
+        cells=text.table_cells(reference, rows, customer_names([reference.name, *(row.name for row in rows)])),
         difference_plot=_difference_plot(time_axis, times, rows),
         ink_plot=_ink_plot(time_axis, times, rows),
         regions=_regions(lab, pairing.de76),
@@ -89,7 +90,7 @@ def _time_axis(dates: Sequence[date | None]) -> tuple[Axis, Array]:
         title, places, labels = "date", days, text.date_labels(dates)
     else:
         title, places = "row of the table", np.arange(len(dates), dtype=float)
-        labels = ["reference", *map(str, range(1, len(dates)))]
+        labels = [str(row) for row in range(1, len(dates) + 1)]
     gap = _LEAST_TICK_GAP * np.ptp(places)
     ticks = [0]
     for index, place in enumerate(places[:-1]):

@@ -19,6 +19,7 @@ Advice = Literal["keep", "update", "service"]
 RowCause = Cause | Literal["light", "condition", "unknown"]
 
 VISIBLE_CHANGE = 1.0  # mean ΔE76; two prints that differ by less look the same side by side
+_ANOTHER_PRINTER = 3.0  # median ΔE76 that no fault explains
 _LEAST_LIKENESS = 0.6  # the correlation of L*: over 0.9 between any two printers, and near 0 for rows out of order
 _FEWEST_FOR_LIKENESS = 10
 _FAR_OFF = 5.0  # a patch is named if it differs by this many ΔE76, and by this many times what nine in ten stay under
@@ -92,7 +93,7 @@ def _row(reference: Subject, previous: Subject, other: Subject) -> ComparisonRow
         from_previous = stats.mean if previous is reference else float(pair(previous, other).de76.mean())
 
     change = _change(reference, pairing)
-    cause, explanation, advice = _judged(change) if change else _judged_by_size(pairing)
+    cause, explanation, advice = _judged(change, pairing.model_error) if change else _judged_by_size(pairing)
     if lighting := _other_lighting(reference, other):
         # Brighteners pass for a change of paper, but unlike most papers they leave lightness alone.
         lightness_gap = np.abs(pairing.other_lab - pairing.reference_lab)[:, 0].mean()
@@ -152,9 +153,11 @@ def _change(reference: Subject, pairing: Pairing) -> Change | None:
     return explain_change(pairing.rgb, pairing.reference_lab, pairing.other_lab, reference.model, pairing.model_error)
 
 
-def _judged(change: Change) -> tuple[RowCause, str, Advice]:
+def _judged(change: Change, model_error: float) -> tuple[RowCause, str, Advice]:
     if change.failing_ink or change.cause == "colour-managed":
         return change.cause, change.sentence, "service"
+    if change.noise > _ANOTHER_PRINTER + model_error:
+        return "other", "No one fault explains the difference, as with another printer, ink or media setting.", "update"
     if not change.is_beyond_noise:
         return change.cause, change.sentence, "keep"
     if change.size < VISIBLE_CHANGE:

@@ -11,18 +11,14 @@ from lattreg_cli.spelling import one_line
 
 HEADINGS = ("", "date", "mean", "95%", "max", "previous", "C", "M", "Y", "paper white", "Dmax", "cause", "advice")
 NUMBER_COLUMNS = range(2, 11)
-LEGEND = (
-    "Differences are in ΔE76 from the reference, and “previous” is the mean from the row above. "
-    "C, M and Y are the strengths of the inks."
-)
+LEGEND = "Differences are in ΔE76 from the reference; under previous, from the row above. C, M and Y are ink strengths."
 
 
-def table_cells(reference: Subject, rows: Sequence[ComparisonRow]) -> list[list[str]]:
-    """The cells under HEADINGS, with the reference in the first row."""
+def table_cells(reference: Subject, rows: Sequence[ComparisonRow], names: Sequence[str]) -> list[list[str]]:
+    """The cells under HEADINGS, with the reference in the first row. `names` fill the first column."""
     dates = date_labels([reference.date, *(row.date for row in rows)])
     white = reference.paper_white
     paper = ["" if white is None else format_lab(white), _number(reference.dmax)]
-    names = short_names([reference.name, *(row.name for row in rows)])
     table = [[names[0], dates[0], *[""] * 7, *paper, "reference", ""]]
     for row, name, when in zip(rows, names[1:], dates[1:], strict=True):
         differences = [_number(value) for value in (row.mean, row.p95, row.max, row.from_previous)]
@@ -32,7 +28,7 @@ def table_cells(reference: Subject, rows: Sequence[ComparisonRow]) -> list[list[
     return table
 
 
-def short_names(names: Sequence[str]) -> list[str]:
+def _short_names(names: Sequence[str]) -> list[str]:
     """Without their folders, unless it takes those to tell them apart."""
     bare = [PurePath(name).name for name in names]
     return list(map(one_line, bare if len(set(bare)) == len(set(names)) else names))
@@ -48,7 +44,8 @@ def date_labels(dates: Sequence[date | None]) -> list[str]:
 
 
 def as_text(reference: Subject, rows: Sequence[ComparisonRow]) -> str:
-    table = [list(HEADINGS), *table_cells(reference, rows)]
+    names = _short_names([reference.name, *(row.name for row in rows)])
+    table = [list(HEADINGS), *table_cells(reference, rows, names)]
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]
     shown = [column for column in range(len(HEADINGS)) if any(cells[column] for cells in table[1:])]
     lines = []
@@ -56,7 +53,7 @@ def as_text(reference: Subject, rows: Sequence[ComparisonRow]) -> str:
         aligned = (f"{cells[at]:{'>' if at in NUMBER_COLUMNS else '<'}{widths[at]}}" for at in shown)
         lines.append("  ".join(aligned).rstrip())
     last = rows[-1]
-    return "\n".join([*lines, "", LEGEND, f"{table[-1][0]}: {last.explanation} {ADVICE_IN_WORDS[last.advice]}"])
+    return "\n".join([*lines, "", LEGEND, f"{names[-1]}: {last.explanation} {ADVICE_IN_WORDS[last.advice]}"])
 
 
 def _number(value: float | None) -> str:

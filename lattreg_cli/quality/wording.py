@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import takewhile
+from pathlib import PurePath
 
 from lattreg_cli.findings import Finding
 
@@ -49,6 +50,12 @@ def _before_first_option(sentence: str) -> str:
     clauses = _CLAUSE_GAP.split(sentence)
     kept = "".join(takewhile(lambda clause: not _COMMAND_LINE.search(clause), clauses))
     return f"{kept}." if kept and kept != sentence and sentence.endswith(".") else kept
+
+
+def customer_names(paths: Sequence[str]) -> list[str]:
+    """File names without their folders, numbered by their place where two are the same."""
+    names = [PurePath(path).name for path in paths]
+    return [f"{name} ({place})" if names.count(name) > 1 else name for place, name in enumerate(names, 1)]
 
 
 def format_lab(lab: Iterable[float]) -> str:

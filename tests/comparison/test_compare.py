@@ -9,9 +9,11 @@ import numpy as np
 import pytest
 
 import lattreg_cli
-from lattreg_cli.colour import delta_e76
+from lattreg_cli.colour import delta_e76, lab_to_xyz
 from lattreg_cli.cube import quasi_random_rgb
 from lattreg_cli.icc.container import read_profile
+from lattreg_cli.transform.cms import to_lab
+from lattreg_cli.transform.spaces import built_in
 from sample_data.mistakes import as_measured, less_ink, managed_rgb, more_dot_gain
 from sample_data.printer import SimulatedPrinter
 
@@ -54,7 +56,7 @@ def test_a_year_of_strips(lattreg):
         )
         assert row["from_previous"] == pytest.approx(delta_e76(previous, lab).mean())
         assert row["paper_white"] == pytest.approx(lab[0]) and row["method"] == "patches"
-        assert row["dmax"] == pytest.approx(-np.log10(((lab[1, 0] + 16) / 116) ** 3), abs=0.001)
+        assert row["dmax"] == pytest.approx(-np.log10(lab_to_xyz(lab[1])[1]), abs=0.001)
     assert rows[2]["inks"] == pytest.approx({"cyan": 1, "magenta": 0.85, "yellow": 1}, abs=0.03)
     assert rows[3]["inks"] == pytest.approx({"cyan": 1, "magenta": 1, "yellow": 1}, abs=0.03)
 
@@ -114,6 +116,14 @@ def test_a_colour_managed_print_is_not_taken_for_drift(sample_profile):
     managed = PRINT(managed_rgb(STRIP, read_profile(sample_profile)))
     (row,) = lattreg_cli.compare(sample_profile, as_measured(STRIP, managed)).rows
     assert (row.cause, row.advice) == ("colour-managed", "service")
+
+
+def test_another_printer_is_not_blamed_on_an_ink():
+    rgb = quasi_random_rgb(120)
+    (row,) = lattreg_cli.compare(
+        as_measured(rgb, PRINT(rgb)), as_measured(rgb, to_lab(rgb**1.3, built_in("ProPhoto RGB")) * 0.8)
+    ).rows
+    assert (row.cause, row.advice) == ("other", "update") and "another printer" in row.explanation
 
 
 def test_gray_wedges_name_no_ink():

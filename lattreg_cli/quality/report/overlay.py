@@ -4,7 +4,6 @@ import base64
 from collections.abc import Sequence
 from colorsys import hsv_to_rgb
 from dataclasses import dataclass
-from pathlib import Path
 
 import imagecodecs
 import numpy as np
@@ -13,6 +12,7 @@ from lattreg_cli.arrays import Array
 from lattreg_cli.icc.container import Profile
 from lattreg_cli.quality.gamut import gamut_slice, surface
 from lattreg_cli.quality.report.plots import Axis, Plot
+from lattreg_cli.quality.wording import customer_names
 from lattreg_cli.transform.cms import INTENTS, is_monochrome
 from lattreg_cli.transform.conversion import Conversion
 from lattreg_cli.transform.spaces import built_in
@@ -56,15 +56,11 @@ def overlay_of(profiles: Sequence[Profile]) -> Overlay:
         slices[lightness] = Plot(Axis("a*", ticks, 180), Axis("b*", ticks, 180), closed)
     shown = [
         Shown(name, style, _proofed_gradients(profile), has_gamut=not is_monochrome(profile))
-        for name, style, profile in zip(_names(profiles), styles, profiles, strict=True)
+        for name, style, profile in zip(
+            customer_names([profile.name for profile in profiles]), styles, profiles, strict=True
+        )
     ]
     return Overlay(shown, slices if in_colour else {})
-
-
-def _names(profiles: Sequence[Profile]) -> list[str]:
-    """File names without their folders, numbered where two are the same."""
-    names = [Path(profile.name).name for profile in profiles]
-    return [f"{name} ({k + 1})" if names.count(name) > 1 else name for k, name in enumerate(names)]
 
 
 def _proofed_gradients(profile: Profile) -> dict[str, str]:
