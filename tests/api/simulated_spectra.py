@@ -8,7 +8,8 @@ from lattreg_cli.measurements.spectra import spectra_to_lab
 from tests.model.test_bases import chart
 
 BANDS = np.arange(400, 701, 10)
-_DENSITIES = 1.5 * np.exp(-(((BANDS[:, None] - [640, 540, 430]) / [70, 45, 50]) ** 2)).T  # cyan, magenta, yellow
+_SHAPES = np.exp(-(((BANDS[:, None] - [630, 540, 440]) / [60, 45, 50]) ** 2)).T  # cyan, magenta, yellow
+_DENSITIES = 1.5 * _SHAPES / _SHAPES.sum(axis=0)  # equal amounts of the three print a flat gray
 _UV = {"M2": 0, "M0": 0.7}
 
 

@@ -18,7 +18,7 @@ STORED = ProfileSettings(grid=9, icc_version=4, copyright="© Sample studio", so
 @pytest.fixture
 def released(lattreg):
     for name in ("profile.icc", "verify.csv", "lattreg.yaml"):
-        shutil.copy(Path(__file__).with_name(name), name)
+        shutil.copy(Path(__file__).with_name("0.1.0") / name, name)
     return lattreg
 
 
