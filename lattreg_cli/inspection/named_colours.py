@@ -29,7 +29,6 @@ _COLOUR_IN_LINE = re.compile(r"(?i)(?<![\w#])(?:#(?!\d{1,2}\b)[0-9a-f]\w*|(?:rgb
 _HEX_HEADING = re.compile(
     r"(?i)(?:\w+[ _-]?)?(?:hex(?:adecimal)?|html)(?:[ _-]?(?:code|value|colou?r|rgb))?(?: ?\(.*\))?"
 )
-_HEX_WORD = re.compile(r"(?i)hex|html")
 _LONGEST_HEADING = 80  # characters
 _COMMENT = re.compile(r"\s*#(\s|$)")
 _NAME_HEADING = re.compile(r"(?i)name|label|swatch|^colou?r$")
@@ -148,13 +147,17 @@ def _in_lines(lines: list[tuple[int, str]], file: str) -> Iterator[NamedColour]:
         if _COLOUR_IN_LINE.search(line):
             yield from (_anywhere_in(line, file, number) for number, line in lines[index:])
             return
-        delimiter = next((each for each in _DELIMITERS if each in line), ",")
+        delimiter = _delimiter_of(line)
         headings = split_cells(line, delimiter)
         next_line = lines[index + 1][1] if index + 1 < len(lines) else ""
-        is_title = _HEX_WORD.search(next_line) and not _COLOUR_IN_LINE.search(next_line)
+        is_title = any(map(_is_hex_heading, split_cells(next_line, _delimiter_of(next_line))))
         if any(map(_is_hex_heading, headings)) and not is_title:
             yield from _under_headings(headings, records(lines[index + 1 :], delimiter, file), file)
             return
+
+
+def _delimiter_of(line: str) -> str:
+    return next((each for each in _DELIMITERS if each in line), ",")
 
 
 def _is_hex_heading(heading: str) -> bool:

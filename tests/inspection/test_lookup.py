@@ -97,6 +97,11 @@ def test_ways_to_list_colours(text):
     assert read_colours(Path("brand.csv")) == ([("Brand red", "rgb", RED), ("Sky", "rgb", SKY)], [])
 
 
+def test_a_first_name_may_look_like_a_heading():
+    Path("brand.csv").write_text("Brand hex\nname,hex\nHexagon red,c8102e\n")
+    assert read_colours(Path("brand.csv"))[0] == [("Hexagon red", "rgb", RED)]
+
+
 def test_lab_comes_before_rgb_except_in_reverse():
     Path("both.csv").write_text("name,R,G,B,L,a,b\nSky,0,153,255,60,-5,-60\n")
     assert read_colours(Path("both.csv"))[0] == [("Sky", "lab", (60, -5, -60))]
