@@ -150,7 +150,9 @@ def _find_wedge_header(lines: list[tuple[int, str]]) -> tuple[int, str, list[str
             if readings:
                 found, column = (index, delimiter, headings), readings[0]
                 break
-    return None
+    return (
+        found if found and {"gray", "step"} & set(map(wedge_role, found[2])) else None
+    )  # one that is still to be read
 
 
 def _is_remark(cells: list[str], values: list[str], below_header: bool) -> bool:

@@ -3,6 +3,7 @@
 Such a table may have one column of steps in place of RGB, or none at all, and L* alone or density in place of Lab.
 """
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from math import inf
@@ -20,6 +21,7 @@ from lattreg_cli.measurements.table import Table, quoted, to_number
 _DENSITY_LIMITS = -0.05, 4.0
 _FEWEST_IMPLIED_STEPS = 5
 _WIDEST_NUMBERING_GAP = 3  # a row or two may have been deleted
+_FAILED_READING = re.compile(r"(?i)\s*(#[A-Z/0]+[!?]?|n/?a|\?+|-)(\s|$)")  # as a spreadsheet or a person marks one
 _IN_ORDER = 0.85  # the correlation of L* with the row's number, which is over 0.95 for a wedge in order
 _STRONGEST_TONE = 25  # chroma; sepia reaches 15. More may be a colour ink, unless a GRAY column says otherwise.
 _TINT_SCATTER = 2.5  # how far a* and b* typically lie from a smooth function of L*; colour charts give over 15
@@ -31,7 +33,7 @@ def with_wedges_rewritten(files: list[list[Table]]) -> list[list[Table]]:
     if any(_has_colours(sheet) for sheet in sheets):
         return files
     has_chart = any(sheet.has_rgb or _first_column(sheet.table, "gray") is not None for sheet in sheets)
-    return [[_with_rgb(_with_lab(table), has_chart) for table in tables] for tables in files]
+    return [[_with_rgb(_with_lab(table), has_chart, len(table.fields) == 1) for table in tables] for tables in files]
 
 
 def _has_colours(sheet: Sheet) -> bool:
@@ -80,7 +82,7 @@ def _neutral_tints(readings: list[str]) -> dict[str, list[str]]:
     return {"a*": zeros, "b*": zeros}
 
 
-def _with_rgb(table: Table, has_chart: bool) -> Table:
+def _with_rgb(table: Table, has_chart: bool, is_one_column: bool) -> Table:
     """The steps as R = G = B. If another table lists the patches, then only a GRAY column is taken for steps."""
     sheet = Sheet(table)
     if sheet.columns.has(["R"]) or sheet.columns.has(["G"]) or _has_other_inks(table) or not table.rows:
@@ -95,6 +97,8 @@ def _with_rgb(table: Table, has_chart: bool) -> Table:
     if column is not None:
         shares, note = _shares(table, column)
     elif _is_in_order(sheet):
+        _check_no_row_is_lost(table, is_one_column)
+        _check_no_uneven_count(table)
         shares, note = np.linspace(0, 1, len(sheet)), f"its {len(sheet)} rows taken as even steps"
     else:
         return table
@@ -132,9 +136,29 @@ def _is_in_order(sheet: Sheet) -> bool:
     lightness = sheet.lab[0][:, 0]
     if len(sheet) < _FEWEST_IMPLIED_STEPS or not np.ptp(lightness):
         return False
-    if abs(np.corrcoef(lightness, sheet.read_rows)[0, 1]) < _IN_ORDER:
-        return False
-    table = sheet.table
+    return bool(abs(np.corrcoef(lightness, sheet.read_rows)[0, 1]) >= _IN_ORDER)
+
+
+def _check_no_row_is_lost(table: Table, is_one_column: bool) -> None:
+    """A line that the reader skipped may have been a step, and then every other row would be out of its place."""
+    header = table.header_line
+    if header is None:
+        return
+    remarks = [each for each in table.statements if (each.line or 0) > header and _FAILED_READING.match(each.text)]
+    lost = [remark.line for remark in remarks]
+    if is_one_column:  # in a single column, an empty cell is an empty line
+        lines = np.array([header, *table.lines])
+        gaps = np.diff(lines)
+        lost += (lines[:-1][gaps > gaps.min()] + 1).tolist()
+    if lost:
+        problem = "has no reading, and without a column of steps it is not known whether it stands for one"
+        raise InputError(
+            f"{problem}; delete the line, or give each row's step in a column headed GRAY", table.file, lost[0]
+        )
+
+
+def _check_no_uneven_count(table: Table) -> None:
+    """A column before the readings may hold the steps under a heading that is not known."""
     for column, heading in enumerate(table.fields):
         if role_of(heading) not in (None, "id", "name") or wedge_role(heading):
             break
@@ -142,7 +166,6 @@ def _is_in_order(sheet: Sheet) -> bool:
         if ((gaps > 0).all() or (gaps < 0).all()) and np.abs(gaps).max() > 1.5 * np.abs(gaps).min():
             problem = f"its column {quoted(heading)} counts unevenly, so the rows may not be even steps"
             raise InputError(f"{problem}; give each row's step in a column headed GRAY", table.file, table.header_line)
-    return True
 
 
 def _shares(table: Table, column: int) -> tuple[Array, str]:

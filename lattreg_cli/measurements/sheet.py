@@ -85,6 +85,8 @@ class Sheet:
     def check_usable(self) -> None:
         """Refuse another kind of printer, and a table with a column missing."""
         columns, table = self.columns, self.table
+        if not table.rows:
+            raise InputError("has a header but no patches; export the measurements again", self.file, table.header_line)
         inks = columns.has(("cyan", "magenta", "Y")) or any(name.upper().startswith("CMY") for name in table.fields)
         if self._filled(("cyan", "magenta", "black")) or (not self.has_rgb and (inks or columns.has(["other ink"]))):
             process_inks = "CMYK" if columns.has(["black"]) else "CMY"
@@ -98,8 +100,6 @@ class Sheet:
         if not self.has_readings:
             columns.check_complete(LAB)
             columns.check_complete(XYZ if columns.has(["Z"]) else ())
-        if not table.rows:
-            raise InputError("has a header but no patches; export the measurements again", self.file, table.header_line)
 
     def by_condition(self) -> list["Sheet"]:
         """One sheet for each measurement condition, where a column gives it row by row."""

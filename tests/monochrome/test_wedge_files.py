@@ -102,3 +102,11 @@ def test_a_step_that_was_not_read_keeps_the_others_in_their_places(tmp_path, hea
     assert patches.rgb[:, 0] == pytest.approx(np.delete(1 - INK / 100, 4))
     assert patches.lab[:, 0] == pytest.approx(np.delete(LIGHTNESS, 4), abs=1e-4)
     assert "no reading for 1" in patches.notes[-1]
+
+
+@pytest.mark.parametrize(("header", "lost"), [("L", ""), ("L", "n/a"), ("L", "about 80"), ("L,a,b", "#N/A,#N/A,#N/A")])
+def test_a_lost_row_does_not_shift_implied_steps(tmp_path, header, lost):
+    lines = table(header, *[LIGHTNESS, A, B][: len(header.split(","))]).splitlines()
+    lines[1] = lost
+    with pytest.raises(InputError, match="line 2: has no reading"):
+        read(tmp_path, "\n".join(lines))
