@@ -23,7 +23,10 @@ def pack(arrays: Mapping[str, Array]) -> bytes:
 def unpack(data: bytes) -> dict[str, Array]:
     """Raises ValueError for bytes that `pack` did not write."""
     try:
-        line, _, body = zlib.decompressobj().decompress(data, _MAX_UNPACKED).partition(b"\n")
+        inflater = zlib.decompressobj()
+        line, _, body = inflater.decompress(data, _MAX_UNPACKED).partition(b"\n")
+        if not inflater.eof:
+            raise ValueError("the data are cut short, or too long")
         shapes = json.loads(line)
         values = np.frombuffer(body, "<f4").astype(float)
         sizes = [int(np.prod(shape)) for shape in shapes.values()]
@@ -31,5 +34,5 @@ def unpack(data: bytes) -> dict[str, Array]:
         if not np.isfinite(values).all():
             raise ValueError("not all values are numbers")
         return {name: part.reshape(shape) for (name, shape), part in zip(shapes.items(), parts, strict=True)}
-    except (zlib.error, TypeError, AttributeError, RecursionError) as error:
+    except (zlib.error, TypeError, AttributeError, OverflowError, RecursionError) as error:
         raise ValueError(str(error)) from error

@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import Any
 
+from lattreg_cli.errors import InputError
 from lattreg_cli.icc.container import Profile, parse_profile
 from lattreg_cli.packing import BINARY_TYPE
 from lattreg_cli.profiling.settings import ProfileSettings, embedded_settings
@@ -38,7 +39,7 @@ def settings_from_base(
     stored = embedded_settings(base) or ProfileSettings()
     if stored.method != settings.method or stored.grid == replace(stored, grid=None).nodes_per_axis:
         stored = replace(stored, grid=None)
-    if stored.source_gamut and not carried_source_gamut(base, stored.source_gamut):
+    if "source_gamut" not in given and stored.source_gamut and not carried_source_gamut(base, stored.source_gamut):
         stored = replace(stored, source_gamut=None)
     labels = _OF_ANY_PAPER | (_OF_SAME_PAPER if is_same_paper else {})
     changed = [name for name in labels if name not in given and getattr(stored, name) != getattr(settings, name)]
@@ -52,6 +53,10 @@ def source_gamut_tags(source_gamut: Profile | None) -> dict[str, bytes]:
 def carried_source_gamut(earlier: Profile, name: str) -> Profile | None:
     """The source gamut that the earlier profile holds or, if it holds only the name, the working space of that name."""
     if _SOURCE_GAMUT_TAG in earlier.tags:
-        return parse_profile(earlier.tags[_SOURCE_GAMUT_TAG].removeprefix(BINARY_TYPE), earlier.name)
+        try:
+            return parse_profile(earlier.tags[_SOURCE_GAMUT_TAG].removeprefix(BINARY_TYPE), earlier.name)
+        except InputError as error:
+            problem = "has a damaged source gamut; give --source-gamut, or copy or build the profile again"
+            raise InputError(problem, earlier.name) from error
     spaces = [space for space in RGB_SPACES if plain_name(name).startswith(plain_name(space))]
     return built_in(spaces[0]) if spaces else None

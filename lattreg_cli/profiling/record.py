@@ -4,10 +4,10 @@ import json
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from lattreg_cli.errors import InputError
-from lattreg_cli.findings import Finding
+from lattreg_cli.findings import Finding, Severity
 from lattreg_cli.icc.container import Profile, read_profile
 from lattreg_cli.icc.tags import decode_text, encode_text
 from lattreg_cli.outputs import Mark, Output
@@ -40,6 +40,8 @@ def embedded_record(profile: Profile) -> Record:
             Finding(accepted=bool(each["accepted"]), **{name: _text(each[name]) for name in names})
             for each in stored["findings"]
         )
+        if any(finding.severity not in get_args(Severity) for finding in findings):
+            raise ValueError("unknown severity")
         unchecked = _text(stored.get("unevenness_unchecked", ""))
         return Record(findings, tuple(map(_text, stored["remarks"])), _text(stored["origin"]), unchecked)
     except (ValueError, TypeError, KeyError, RecursionError) as error:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
 from lattreg_cli.arrays import Array, Printer
+from lattreg_cli.errors import InputError
 from lattreg_cli.icc.container import Profile
 from lattreg_cli.measurements import Patches
 from lattreg_cli.quality.differences import Differences, ErrorStats
@@ -88,6 +89,9 @@ def cross_validate(
     """
     from lattreg_cli.model.error_forecast import typical_held_out  # loads scipy
 
+    if len(model.rgb) != len(patches):
+        problem = "has a printer model that does not go with its readings; copy or build the profile again"
+        raise InputError(problem, profile.name)
     pull = model.predict(patches.rgb) - typical_held_out(model, patches.lab)
     forward = Differences(predicted(patches.rgb, profile) - pull, patches.lab)
     rgb = chosen_rgb(patches.lab + pull, profile) if held_out_rgb is None else held_out_rgb
