@@ -61,18 +61,62 @@ DESCENT_ROUNDS = 3  # each works out the cost's curvature again
 DESCENT_STEPS = 6  # in each round
 CLIPPED_SLOPE = 0.3  # the share of a clipped channel's slope that the curvature keeps, since a step may unclip it
 
-# The perceptual and saturation intents, which move colours along curves of constant hue.
+# The saturation intent, which moves colours along curves of constant hue.
 PIVOT = 0.3  # the level whose curve stays straight; it is low since dark colours that lighten much look washed out
 HALF_BEND = 120.0  # the chroma at which a curve has made half its bend
 BOUNDARY_BLUR = 0.7  # of a gamut's boundary, in the cells in which it is found
-PERCEPTUAL_BEND = 6.0  # how much further from the pivot a curve ends than it began, as a share of that distance
-PERCEPTUAL_KNEE = 0.35  # the greatest share of the printer's chroma that is given up to hold colours from beyond it
-PERCEPTUAL_FILL = 1.03  # of the printer's blurred boundary; over 1, it reaches the cusps and is clipped elsewhere
-SATURATION_BEND = 3.0  # these three mean the same for the saturation intent
-SATURATION_KNEE = 0.14
-SATURATION_FILL = 1.08
+SATURATION_BEND = 3.0  # how much further from the pivot a curve ends than it began, as a share of that distance
+SATURATION_KNEE = 0.14  # the greatest share of the printer's chroma that is given up to hold colours from beyond it
+SATURATION_FILL = 1.08  # of the printer's blurred boundary; over 1, it reaches the cusps and is clipped elsewhere
 SATURATION_BOOST = 1.2  # the gain in chroma before the squeeze
 BOOST_ONSET = 20.0  # the chroma at which that gain is full; it fades out towards gray
 EDGE_BLUR = 0.7  # in nodes: of the finished table outside the gamut, where it runs along the gamut's surface
 EDGE_BLUR_FROM = 0.8  # the share of the printer's chroma at which that blur starts
 EDGE_BLUR_FULL = 1.2  # and at which it is complete
+
+# The uniform space, in which a print is compared with its picture. `python -m benchmarks.uniform_space` fits these.
+CHROMA_GAIN = 1.245  # chroma becomes gain · log(1 + compression · C*) / compression
+CHROMA_COMPRESSION = 0.066
+RED_GREEN_GAIN = 0.035  # the share by which chroma counts more along a*, and less along b*
+# Where Lab's hue lines bend: hue, width, the C* at which the bend is half made, its turn, and extra chroma.
+HUE_BENDS = (  # angles are in radians
+    (5.03, 0.279, 160.0, -1.829, -0.549),  # blue
+    (1.851, 0.475, 62.1, 0.293, 0.102),  # yellow-green
+    (0.656, 0.282, 160.0, -0.324, 0.42),  # red
+)
+
+# What the perceptual and picture intents minimise. `python -m benchmarks.photographs` fits and scores the rest.
+NEIGHBOURS = 6  # pixels in a neighbourhood
+LIGHTNESS_WEIGHT = 0.002  # of a neighbourhood's squared error in mean lightness; this is iCID's
+CHROMA_WEIGHT = 0.002  # and in mean chroma
+HUE_WEIGHT = 0.02  # and in hue; this is iCID's
+SHADOW_GAIN = 1.12  # shadows ask for this many times the contrast that black point compensation gives them
+SHADOW_WEIGHT = 2.0  # of the contrast that they lack
+SLOPE_WEIGHT = 5e-5  # of the square by which a step of lightness between two nodes is too small
+MAX_TOE_SLOPE = 0.7  # a paper with a deep black would otherwise get a toe that reaches the midtones
+TOE_KNEE = 0.3  # the half-width of the toe's rounded corner, as a share of the paper's black
+MAPPING_CURVATURE = 0.01  # the usual second derivative of the image difference, for the preconditioner
+
+# The made-up photographs that the perceptual table is fitted to.
+TYPICAL_NEIGHBOURHOODS = 1500
+ADOBE_SHARE = 0.3  # of their weight; the rest is sRGB's
+PROPHOTO_SHARE = 0.03
+SATURATION_RARITY = 2.0  # a fully saturated colour is rarer than a gray by e to this power
+BRIGHTNESS_RARITY = 1.0  # and a bright one than a dark one
+TYPICAL_CONTRAST = 0.04  # the mean standard deviation of light and shade in a neighbourhood, in RGB from 0 to 1
+SHEEN = 0.2  # how much a colour pales where it is lit, against that
+SPECKLE = 0.2  # how much each channel varies alone, against that
+
+# The two fits. gamut_mapping.fit.FitSettings says what each number means.
+PERCEPTUAL_SIDE = 13
+PERCEPTUAL_SMOOTHING = 1e-5
+PERCEPTUAL_TETHER = 3e-4
+PERCEPTUAL_LEAST_SLOPE = 1.0
+PERCEPTUAL_STEPS = 15
+PICTURE_SIDE = 17
+PICTURE_SMOOTHING = 1e-6
+PICTURE_TETHER = 1e-4
+PICTURE_LEAST_SLOPE = 0.5
+PICTURE_STEPS = 30
+PICTURE_NEIGHBOURHOODS = 3000  # sampled from a picture, or from a whole series
+NEIGHBOURHOOD_SPREAD = 0.006  # the standard deviation of their pixels' places, over the square root of the area

@@ -7,7 +7,6 @@ from threadpoolctl import threadpool_limits
 
 from lattreg_cli.arrays import Array
 from lattreg_cli.colour import lab_to_xyz, lift_black, to_relative
-from lattreg_cli.cube import cube_surface
 from lattreg_cli.errors import InputError
 from lattreg_cli.icc.container import Profile, assemble_profile, parse_profile
 from lattreg_cli.icc.tags import (
@@ -21,16 +20,15 @@ from lattreg_cli.measurements import Patches, measurement_tags
 from lattreg_cli.model.printer import PrinterModel, fit_printer_model
 from lattreg_cli.profiling.clipping import clip_to_gamut, signed_distance
 from lattreg_cli.profiling.colorimetric import fit_colorimetric
-from lattreg_cli.profiling.compression import compress_gamut, styles
 from lattreg_cli.profiling.coverage import check_coverage
 from lattreg_cli.profiling.encoding import forward_table, gamut_table, inverse_table
 from lattreg_cli.profiling.gray_balance import GrayBalance, Neutrals, fit_gray_balance
 from lattreg_cli.profiling.lab_grid import lab_lattice
+from lattreg_cli.profiling.perceptual import perceptual_table
 from lattreg_cli.profiling.published import complete_table, fit_published
+from lattreg_cli.profiling.saturation import saturation_table
 from lattreg_cli.profiling.settings import SETTINGS_TAG, ProfileSettings, settings_text
 from lattreg_cli.regression.fit import LatticeFit
-from lattreg_cli.transform.cms import to_lab
-from lattreg_cli.transform.spaces import built_in
 
 STAGES = ("printer model", "gray balance", "Lab→RGB lattice", "rendering intents")
 DEFAULT_DESCRIPTION = "lattreg printer profile"
@@ -96,14 +94,10 @@ def build_from_model(
             colorimetric, gray, held_out_rgb = fit_colorimetric(neutrals, lattice, clipped), neutrals.gray, None
 
         announce(next(stages))
-        surface = cube_surface().reshape(-1, 3)
-        printer = model.relative(surface)
-        perceptual, saturation = (
-            compress_gamut(
-                colorimetric, printer, to_lab(surface, source_gamut or built_in(style.usual_source)), blacks, style
-            )
-            for style in styles()
+        perceptual = perceptual_table(
+            colorimetric, lambda values: model.relative(gray.to_device(values)), blacks, source_gamut
         )
+        saturation = saturation_table(colorimetric, model, blacks, source_gamut)
 
     rendered = forward_table(lift_black(model.table, *blacks[::-1]))
     tags = {

@@ -25,6 +25,17 @@ def lab_lattice(gamut: Array, black: float, nodes_per_axis: int) -> Lattice:
     return Lattice(tuple(axes))
 
 
+def stretched_to_black(colorimetric: Lattice, given: float, printed: float) -> Lattice:
+    """The lattice for a table whose black, of L* `given`, prints as the paper's, of L* `printed`.
+
+    Its nodes are spaced as the colorimetric table's are within the gamut.
+    """
+    lightness, a, b = colorimetric.axes
+    inside = lightness[lightness >= printed]
+    places = np.interp(np.linspace(0, 1, len(lightness)), np.linspace(0, 1, len(inside)), inside)
+    return Lattice((np.interp(places, places[[0, -1]], [given, 100]), a, b))
+
+
 def _coverage(positions: Array, values: Array, fade: float) -> Array:
     """One across the range of the values, falling off beyond it."""
     beyond = np.abs(positions - positions.clip(values.min(), values.max()))

@@ -1,4 +1,4 @@
-"""The perceptual and saturation intents: a source gamut is squeezed into the printer's before the colorimetric table.
+"""The saturation table: chroma is raised, and a source gamut is squeezed into the printer's.
 
 Colours move at constant hue along curves that leave the neutral axis level and bend away from a dark gray, so a
 light colour that loses chroma also darkens. The curves never cross, so distinct colours stay distinct.
@@ -12,31 +12,17 @@ from scipy import ndimage
 from lattreg_cli import tuning
 from lattreg_cli.arrays import Array
 from lattreg_cli.colour import lift_black
+from lattreg_cli.cube import cube_surface
+from lattreg_cli.icc.container import Profile
+from lattreg_cli.model.printer import PrinterModel
 from lattreg_cli.profiling.hue_space import from_hue_space, to_hue_space
-from lattreg_cli.profiling.lab_grid import neutral_nodes
+from lattreg_cli.profiling.lab_grid import neutral_nodes, stretched_to_black
 from lattreg_cli.regression.fit import LatticeFit
 from lattreg_cli.regression.lattice import Lattice
+from lattreg_cli.transform.cms import to_lab
+from lattreg_cli.transform.spaces import built_in
 
 _LEVELS, _HUES = 25, 48  # the cells in which a gamut's reach is found
-
-
-@dataclass(frozen=True)
-class Style:
-    """What sets the perceptual and saturation intents apart. `tuning` says what each number means."""
-
-    usual_source: str  # the working space that it is fitted to when the user names none
-    bend: float
-    knee: float
-    fill: float
-    boost: float = 1.0
-
-
-def styles() -> tuple[Style, Style]:
-    """Perceptual, and then saturation."""
-    return (
-        Style("ProPhoto RGB", tuning.PERCEPTUAL_BEND, tuning.PERCEPTUAL_KNEE, tuning.PERCEPTUAL_FILL),
-        Style("sRGB", tuning.SATURATION_BEND, tuning.SATURATION_KNEE, tuning.SATURATION_FILL, tuning.SATURATION_BOOST),
-    )
 
 
 @dataclass(frozen=True)
@@ -44,14 +30,13 @@ class _Curves:
     """Coordinates in which a colour's curve is its (level, hue), and its place on the curve is its chroma."""
 
     black: float
-    bend: float
 
     @property
     def _pivot(self) -> float:
         return self.black + tuning.PIVOT * (100 - self.black)
 
     def _stretch(self, chroma: Array) -> Array:
-        return (100 - self.black) * (1 + self.bend * chroma**2 / (chroma**2 + tuning.HALF_BEND**2))
+        return (100 - self.black) * (1 + tuning.SATURATION_BEND * chroma**2 / (chroma**2 + tuning.HALF_BEND**2))
 
     def of(self, lab: Array, boost: float = 1.0) -> tuple[Array, Array, Array]:
         """The coordinates of these colours, once their chroma is multiplied by `boost`."""
@@ -79,26 +64,26 @@ def _cells(level: Array, hue: Array) -> Array:
     return np.array([level.clip(0, 1) * (_LEVELS - 1), (hue / (2 * np.pi) + 0.5) * _HUES])
 
 
-def compress_gamut(
-    colorimetric: LatticeFit, printer: Array, source: Array, blacks: tuple[float, float], style: Style
+def saturation_table(
+    colorimetric: LatticeFit, model: PrinterModel, blacks: tuple[float, float], source: Profile | None
 ) -> LatticeFit:
-    """A table for this style. `printer` and `source` are Lab on each gamut's surface, the source's black being 0.
-
-    `blacks` are the L* of the table's black and of the printer's.
-    """
+    """`blacks` are the L* of the table's black and of the paper's. Without a `source`, the table is made for sRGB."""
     given, printed = blacks
-    lightness = colorimetric.lattice.axes[0]
-    lattice = Lattice((_lightness_axis(lightness, given, printed), *colorimetric.lattice.axes[1:]))
-    curves = _Curves(printed, style.bend)
-    level, hue, chroma = curves.of(lift_black(lattice.nodes(), given, printed), style.boost)
-    room = style.fill * curves.reach(printer, level, hue)
-    need = curves.reach(lift_black(source, 0, printed), level, hue, style.boost) / room
-    squeezed = room * _soft_limit(chroma / room, need, style.knee)
+    lattice = stretched_to_black(colorimetric.lattice, given, printed)
+    curves = _Curves(printed)
+    surface = cube_surface().reshape(-1, 3)
+    source_surface = lift_black(to_lab(surface, source or built_in("sRGB")), 0, printed)
+
+    level, hue, chroma = curves.of(lift_black(lattice.nodes(), given, printed), tuning.SATURATION_BOOST)
+    room = tuning.SATURATION_FILL * curves.reach(model.relative(surface), level, hue)
+    need = curves.reach(source_surface, level, hue, tuning.SATURATION_BOOST) / room
+    squeezed = room * _soft_limit(chroma / room, need, tuning.SATURATION_KNEE)
     values = colorimetric.predict(curves.to_lab(level, hue, squeezed))
+
     outside = np.interp(chroma / room, [tuning.EDGE_BLUR_FROM, tuning.EDGE_BLUR_FULL], [0, 1])
     values += outside[:, None] * (_blurred(values, lattice) - values)
-    ends = neutral_nodes(lattice)[[0, -1]]
-    values[ends] = colorimetric.values[ends]
+    black_and_white = neutral_nodes(lattice)[[0, -1]]
+    values[black_and_white] = colorimetric.values[black_and_white]
     return LatticeFit(lattice, values)
 
 
@@ -106,13 +91,6 @@ def _blurred(values: Array, lattice: Lattice) -> Array:
     """Squeezed colours skim the gamut's surface and cut the colorimetric table's cells, whose corners would ring."""
     grid = values.reshape(*lattice.shape, 3)
     return ndimage.gaussian_filter(grid, tuning.EDGE_BLUR, mode="nearest", axes=(0, 1, 2)).reshape(-1, 3)
-
-
-def _lightness_axis(colorimetric: Array, given: float, printed: float) -> Array:
-    """Nodes from the table's black to white, spaced as the colorimetric table's are within the gamut."""
-    inside = colorimetric[colorimetric >= printed]
-    places = np.interp(np.linspace(0, 1, len(colorimetric)), np.linspace(0, 1, len(inside)), inside)
-    return np.interp(places, places[[0, -1]], [given, 100])
 
 
 def _soft_limit(x: Array, source: Array, knee: float) -> Array:

@@ -1,0 +1,27 @@
+"""What a profile's colorimetric table prints for any colour, tabulated so that a fit can read it with its slopes."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from lattreg_cli.arrays import Array, channel_first
+from lattreg_cli.gamut_mapping.uniform_space import MAX_CHROMA, WHITE, from_compressed, to_uniform, uniform_lightness
+from lattreg_cli.model.device_table import DEVICE_LATTICE, DeviceTable
+
+
+class Clip:
+    def __init__(self, round_trip: Callable[[Array], Array], black: float) -> None:
+        """`round_trip` takes (n, 3) relative Lab to that of its print. `black` is the L* of the darkest gray."""
+        self.black = black
+        self._low = np.array([[uniform_lightness(black)], [-MAX_CHROMA], [-MAX_CHROMA]], np.float32)
+        self._span = np.array([[WHITE], [MAX_CHROMA], [MAX_CHROMA]], np.float32) - self._low
+        nodes = self._low + self._span * channel_first(DEVICE_LATTICE.nodes())
+        self._table = DeviceTable(to_uniform(round_trip(from_compressed(nodes))).T)
+
+    def at(self, colours: Array) -> tuple[Array, Array]:
+        """The uniform colours printed for (3, n) compressed ones, and their (asked, printed, n) derivatives."""
+        places = (colours - self._low) / self._span
+        inside = places.clip(0, 1)
+        printed, slopes = self._table.at(inside)
+        slopes *= ((inside == places) / self._span)[:, None]
+        return printed, slopes
