@@ -120,13 +120,15 @@ class _Penalty:
         feet, spacing = lattice.axes[0][:-1], WHITE / (self.side - 1)
         toe_slopes = 1 + (toe.lift(feet + 0.01) - toe.lift(feet)) / 0.01
         self.least_steps = (spacing * (settings.least_slope * toe.slope - toe_slopes))[:, None].astype(np.float32)
+        self.greatest_steps = (spacing * (tuning.MAX_SLOPE - toe_slopes))[:, None].astype(np.float32)
 
     def __call__(self, shifts: Array) -> tuple[float, Array]:
         gradient = self.roughness(shifts) + self.tether * shifts
         stiffness = float((shifts * gradient).sum(dtype=float)) / 2
-        missing = np.maximum(self.least_steps - np.diff(self._ramps(shifts), axis=0), 0)
-        gradient[0] += 2 * tuning.SLOPE_WEIGHT * np.diff(missing, axis=0, prepend=0, append=0).ravel()
-        return stiffness + tuning.SLOPE_WEIGHT * float((missing**2).sum()), gradient
+        steps = np.diff(self._ramps(shifts), axis=0)
+        excess = steps - steps.clip(self.least_steps, self.greatest_steps)
+        gradient[0] -= 2 * tuning.SLOPE_WEIGHT * np.diff(excess, axis=0, prepend=0, append=0).ravel()
+        return stiffness + tuning.SLOPE_WEIGHT * float((excess**2).sum()), gradient
 
     def preconditioner(self, blocks: Array) -> Linear:
         """An approximate inverse of the whole cost's second derivatives, given the misfit's."""
