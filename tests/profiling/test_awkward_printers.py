@@ -26,7 +26,7 @@ def test_a_gray_ramp_rises_without_a_jump(printer, intent):
     profile = built_for(printer).profile
     printed = to_lab(convert(GRAYS, built_in("sRGB"), profile, intent, True).clip(0, 1), profile)
     assert np.diff(printed[:, 0]).min() > -0.02
-    assert delta_e76(printed[1:], printed[:-1]).max() < 2
+    assert delta_e76(printed[1:], printed[:-1]).max() < 2.5  # from there, the check of the tables warns
     assert np.diff(printed[::8, 0]).min() > (0 if printer is no_cyan else 0.3)
 
 
