@@ -5,16 +5,18 @@ from collections.abc import Callable
 import numpy as np
 
 from lattreg_cli.arrays import Array, channel_first
-from lattreg_cli.gamut_mapping.uniform_space import MAX_CHROMA, WHITE, from_compressed, to_uniform, uniform_lightness
+from lattreg_cli.gamut_mapping.uniform_space import WHITE, from_compressed, to_uniform, uniform_lightness
 from lattreg_cli.model.device_table import DEVICE_LATTICE, DeviceTable
+
+_REACH = 40.0  # along a and b, in the compressed space: a C* of 110, past which printers only clip
 
 
 class Clip:
     def __init__(self, round_trip: Callable[[Array], Array], black: float) -> None:
         """`round_trip` takes (n, 3) relative Lab to that of its print. `black` is the L* of the darkest gray."""
         self.black = black
-        self._low = np.array([[uniform_lightness(black)], [-MAX_CHROMA], [-MAX_CHROMA]], np.float32)
-        self._span = np.array([[WHITE], [MAX_CHROMA], [MAX_CHROMA]], np.float32) - self._low
+        self._low = np.array([[uniform_lightness(black)], [-_REACH], [-_REACH]], np.float32)
+        self._span = np.array([[WHITE], [_REACH], [_REACH]], np.float32) - self._low
         nodes = self._low + self._span * channel_first(DEVICE_LATTICE.nodes())
         self._table = DeviceTable(to_uniform(round_trip(from_compressed(nodes))).T)
 

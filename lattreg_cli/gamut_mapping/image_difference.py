@@ -83,7 +83,8 @@ class BlockedShadows:
         is_dark = np.maximum(original[1:], original[:-1]) < uniform_lightness(SHADOWS_END)
         signs = np.sign(np.diff(original, axis=0)) * is_dark * weights / len(is_dark)
         self._shares = -np.diff(signs, axis=0, prepend=0, append=0).astype(np.float32)  # of each pixel, in the sum
-        self._wanted = min(tuning.SHADOW_GAIN * self._contrast(compensated), self._contrast(original))
+        usual, full = max(self._contrast(compensated), 0), max(self._contrast(original), 0)
+        self._wanted = usual ** (1 - tuning.SHADOW_RECOVERY) * full**tuning.SHADOW_RECOVERY
 
     def __call__(self, printed: Array) -> tuple[float, Array]:
         """The cost of these (pixels, n) printed lightnesses, and its gradient."""
