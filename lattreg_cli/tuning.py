@@ -100,13 +100,13 @@ MAPPING_CURVATURE = 0.01  # the usual second derivative of the image difference,
 
 # The made-up photographs that the perceptual table is fitted to.
 TYPICAL_NEIGHBOURHOODS = 1500
-ADOBE_SHARE = 0.3  # of their weight; the rest is sRGB's
+ADOBE_SHARE = 0.42  # of their weight; the rest is sRGB's
 PROPHOTO_SHARE = 0.03
-SATURATION_RARITY = 2.0  # a fully saturated colour is rarer than a gray by e to this power
-BRIGHTNESS_RARITY = 1.0  # and a bright one than a dark one
-TYPICAL_CONTRAST = 0.04  # the mean standard deviation of light and shade in a neighbourhood, in RGB from 0 to 1
+SATURATION_RARITY = 1.0  # a fully saturated colour is rarer than a gray by e to this power
+BRIGHTNESS_RARITY = 2.8  # and a bright one than a dark one
+TYPICAL_CONTRAST = 0.029  # the mean standard deviation of light and shade in a neighbourhood, in RGB from 0 to 1
 SHEEN = 0.2  # how much a colour pales where it is lit, against that
-SPECKLE = 0.2  # how much each channel varies alone, against that
+SPECKLE = 0.1  # how much each channel varies alone, against that
 
 # The two fits. gamut_mapping.fit.FitSettings says what each number means.
 PERCEPTUAL_SIDE = 13

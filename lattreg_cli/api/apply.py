@@ -3,17 +3,27 @@
 import os
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import closing, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import Any, Literal, get_args, overload
 
 import numpy as np
 
-from lattreg_cli.api.arguments import Intent, PathLike, ProfileLike, as_paths, is_path, one_of, printer_profile, public
+from lattreg_cli.api.arguments import (
+    ImageIntent,
+    PathLike,
+    ProfileLike,
+    as_paths,
+    is_path,
+    one_of,
+    printer_profile,
+    public,
+)
 from lattreg_cli.charts.choices import page_size
 from lattreg_cli.errors import ChoiceError, InputError
-from lattreg_cli.icc.container import Profile
+from lattreg_cli.gamut_mapping.neighbourhoods import joined
+from lattreg_cli.icc.container import Profile, read_profile
 from lattreg_cli.imaging.batch import run
 from lattreg_cli.imaging.convert import ApplySettings, PageConverter
 from lattreg_cli.imaging.earlier_outputs import image_output
@@ -23,6 +33,7 @@ from lattreg_cli.imaging.naming import check_suffix, split_output
 from lattreg_cli.imaging.page import COLOURS, JPEG_QUALITY, Page, Pixels, blocks_of, unstreamed_page
 from lattreg_cli.imaging.planning import Destination, plan
 from lattreg_cli.imaging.print_size import USUAL_DPI, PrintSize
+from lattreg_cli.imaging.series import neighbourhoods_per_picture, read_neighbourhoods
 from lattreg_cli.transform.channels import Tally
 from lattreg_cli.transform.conversion import check_source
 from lattreg_cli.transform.spaces import SourceLike, built_in, source_profile
@@ -58,15 +69,17 @@ def convert_images(
     output: PathLike | None = None,
     format: ImageFormat | None = None,
     recursive: bool = False,
+    together: bool = False,
     update: bool = False,
     force: bool = False,
     source: SourceLike | None = None,
-    intent: Intent = "relative",
+    intent: ImageIntent = "relative",
     bpc: bool = True,
     depth: Depth | None = None,
     proof: bool = False,
     gamut_warning: bool = False,
     paper_colour: bool = False,
+    simulate: ProfileLike | None = None,
     quality: int = JPEG_QUALITY,
     embed: bool = True,
     size: str | None = None,
@@ -97,12 +110,13 @@ def convert_image(
     update: bool = ...,
     force: bool = ...,
     source: SourceLike | None = ...,
-    intent: Intent = ...,
+    intent: ImageIntent = ...,
     bpc: bool = ...,
     depth: Depth | None = ...,
     proof: bool = ...,
     gamut_warning: bool = ...,
     paper_colour: bool = ...,
+    simulate: ProfileLike | None = ...,
     quality: int = ...,
     embed: bool = ...,
     size: str | None = ...,
@@ -121,12 +135,13 @@ def convert_image(
     *,
     force: bool = ...,
     source: SourceLike | None = ...,
-    intent: Intent = ...,
+    intent: ImageIntent = ...,
     bpc: bool = ...,
     depth: Depth | None = ...,
     proof: bool = ...,
     gamut_warning: bool = ...,
     paper_colour: bool = ...,
+    simulate: ProfileLike | None = ...,
     quality: int = ...,
     embed: bool = ...,
     size: str | None = ...,
@@ -145,12 +160,13 @@ def convert_image(
     update: bool = False,
     force: bool = False,
     source: SourceLike | None = None,
-    intent: Intent = "relative",
+    intent: ImageIntent = "relative",
     bpc: bool = True,
     depth: Depth | None = None,
     proof: bool = False,
     gamut_warning: bool = False,
     paper_colour: bool = False,
+    simulate: ProfileLike | None = None,
     quality: int = JPEG_QUALITY,
     embed: bool = True,
     size: str | None = None,
@@ -188,15 +204,18 @@ def _settings(given: Arguments) -> ApplySettings:
     source = None if given["source"] is None else source_profile(given["source"])
     if source:
         check_source(source)
+    simulate = None if given["simulate"] is None else _other_printer(given["simulate"])
+    shows_paper = given["paper_colour"] and simulate is None
     return ApplySettings(
         printer=printer,
         source=source,
-        intent=one_of("intent", given["intent"], get_args(Intent)),
+        intent=one_of("intent", given["intent"], get_args(ImageIntent)),
         bpc=bool(given["bpc"]),
         depth=None if given["depth"] is None else one_of("depth", given["depth"], get_args(Depth)),
-        proof=bool(given["proof"] or given["gamut_warning"] or given["paper_colour"]),
+        proof=bool(given["proof"] or given["gamut_warning"] or shows_paper),
         gamut_warning=bool(given["gamut_warning"]),
         paper_colour=bool(given["paper_colour"]),
+        simulate=simulate,
         quality=int(given["quality"]),
         embed=bool(given["embed"]),
         size=_print_size(given["size"], given["dpi"], given["fill"]),
@@ -210,6 +229,16 @@ def _printer_or_space(given: ProfileLike | None) -> Profile:
         with suppress(InputError):
             return source_profile(given)
     return printer_profile(given)
+
+
+def _other_printer(given: ProfileLike) -> Profile:
+    """The printer to match, which may be a CMYK press."""
+    profile = read_profile(Path(given)) if isinstance(given, str | os.PathLike) else given
+    if isinstance(profile, Profile) and profile.device_class == "prtr" and profile.colour_space == "CMYK":
+        return profile
+    if isinstance(profile, Profile) and not profile.is_printer:
+        raise InputError("is not a printer's profile; simulate an RGB printer or a CMYK press", profile.name)
+    return printer_profile(profile)
 
 
 def _print_size(size: str | None, dpi: int, fill: bool) -> PrintSize | None:
@@ -233,6 +262,8 @@ def _convert_files(paths: list[Path], given: Arguments) -> Batch:
     suffix = f".{settings.kind}" if given["suffix"] is None else check_suffix(given["suffix"])
     destination = Destination(folder, file, suffix + extension)
     recursive = given.get("recursive", False)
+    if given.get("together"):
+        settings = _with_series_map(settings, plan(paths, settings, destination, recursive=recursive, force=True))
     jobs = plan(paths, settings, destination, recursive=recursive, update=given["update"], force=given["force"])
     on_file, on_progress = given.get("on_file"), given.get("on_progress")
     done, total = 0, sum(job.pixels for job in jobs if job.status == "planned")
@@ -252,6 +283,18 @@ def _convert_files(paths: list[Path], given: Arguments) -> Batch:
     return batch
 
 
+def _with_series_map(settings: ApplySettings, jobs: list[Job]) -> ApplySettings:
+    """Fits to all the images, even those whose prints are up to date."""
+    if settings.intent != "picture":
+        raise ChoiceError("--together is for the picture intent; add --intent picture")
+    images = [job.input for job in jobs if job.status == "planned"]
+    parts = []
+    for image in images:
+        with suppress(InputError, OSError):  # converting it will fail too, and say why
+            parts.append(read_neighbourhoods(image, settings.source, neighbourhoods_per_picture(len(images)))[0])
+    return replace(settings, series_map=settings.rendering.fit(joined(parts))) if parts else settings
+
+
 def _convert_array(image: Pixels, settings: ApplySettings, outputs: list[Path], force: bool) -> Pixels:
     source = settings.source or built_in("sRGB")
     is_list = image.shape[1:] == (3,)
@@ -266,8 +309,10 @@ def _convert_array(image: Pixels, settings: ApplySettings, outputs: list[Path], 
     is_jpeg = any(output_format(path) == "JPEG" for path in outputs)
     if is_jpeg:
         _check_jpeg_depth(settings)
+    converter = PageConverter(settings)
+    converters = converter.prepare(page, source)
     page = settings.sized(page)
-    page = PageConverter(settings)(page, source, Tally(page.height * page.width), is_jpeg)
+    page = converter(page, converters, Tally(page.height * page.width), is_jpeg)
     result = page.read()
     for target in targets:
         write_image(target, [page.with_pixels(result)])

@@ -28,6 +28,7 @@ Result = TypeVar("Result")
 Choice = TypeVar("Choice")
 PathLike = str | os.PathLike[str]
 Intent = Literal["perceptual", "relative", "saturation", "absolute"]
+ImageIntent = Literal[Intent, "picture"]  # where there is a picture to fit to
 Condition = Literal["M0", "M1", "M2", "M3"]
 
 

@@ -6,12 +6,21 @@ import click
 
 from lattreg_cli.errors import InputError
 
+_ICC_INTENTS = ["perceptual", "relative", "saturation", "absolute"]
+
 intent_option = click.option(
     "--intent",
-    type=click.Choice(["perceptual", "relative", "saturation", "absolute"], case_sensitive=False),
+    type=click.Choice(_ICC_INTENTS, case_sensitive=False),
     default="relative",
     show_default=True,
     help="Rendering intent.",
+)
+image_intent_option = click.option(
+    "--intent",
+    type=click.Choice([*_ICC_INTENTS, "picture"], case_sensitive=False),
+    default="relative",
+    show_default=True,
+    help="Rendering intent. With picture, the conversion is fitted to the picture's own colours and contrasts.",
 )
 bpc_option = click.option(
     "--bpc/--no-bpc", default=True, show_default=True, help="Black point compensation (never used with absolute)."

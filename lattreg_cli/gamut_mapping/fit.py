@@ -4,6 +4,7 @@ The lattice spans the compressed space, and its nodes hold shifts, which are add
 printed through the profile's colorimetric table, so a colour that is not shifted prints as in the relative intent.
 """
 
+import hashlib
 from dataclasses import dataclass
 
 import numpy as np
@@ -39,11 +40,15 @@ class FitSettings:
     steps: int
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class GamutMap:
     toe: Toe
     lattice: Lattice
     shifts: Array  # (m, 3)
+
+    def __repr__(self) -> str:
+        """Differs for any other map, so that `--update` notices when a series has changed."""
+        return f"GamutMap({self.toe}, {hashlib.sha256(self.shifts.tobytes()).hexdigest()})"
 
     def __call__(self, lab: Array) -> Array:
         """The (..., 3) relative Lab to ask of the colorimetric table, for these colours of a picture."""

@@ -12,6 +12,7 @@ from lattreg_cli.imaging.job import Job
 from lattreg_cli.imaging.marks import with_properties
 from lattreg_cli.imaging.page import Page, Pixels
 from lattreg_cli.imaging.print_size import LEAST_SHARP_PPI
+from lattreg_cli.imaging.rendering import unmatched_share
 from lattreg_cli.imaging.seal import fingerprint
 from lattreg_cli.outputs import Output
 from lattreg_cli.parallel import CORES
@@ -55,11 +56,15 @@ def _convert(job: Job, target: Output, converter: PageConverter, watch: Callable
     with open_image(job.input) as all_pages:
         pages = settings.printed_pages(all_pages)
         for number, page in enumerate(pages, 1):
-            source, assumption = source_of(page, settings.source)
+            is_print = settings.proofs_as_it_is(page)
+            source, assumption = (settings.printer, None) if is_print else source_of(page, settings.source)
             source_names.append(source.description)
+            converters = converter.prepare(page, source)
+            if number == 1 and converters.conversion.simulated:
+                job = replace(job, unmatched=unmatched_share(page, converters.conversion))
             page = settings.sized(page.map(watch))
             tallies.append(Tally(page.height * page.width))
-            converted.append(converter(page, source, tallies[-1], is_jpeg))
+            converted.append(converter(page, converters, tallies[-1], is_jpeg))
             place = f"page {number}: " if len(pages) > 1 else ""
             notes += [place + note for note in (assumption, *converted[-1].notes) if note]
         target.path.parent.mkdir(parents=True, exist_ok=True)

@@ -20,6 +20,7 @@ class Job:
     source: str | None = None  # the description of the profile it was converted from
     notes: tuple[str, ...] = ()
     out_of_gamut: float | None = None  # share of the pixels, with a gamut warning
+    unmatched: float | None = None  # share of the first page that cannot be printed as the simulated printer would
     output_size: tuple[int, int] | None = None  # the width and height of the output's first page, in pixels
     ppi: float | None = None  # the input's pixels to an inch of the print, with a size
     target: Output | None = field(default=None, repr=False)

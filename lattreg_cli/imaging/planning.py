@@ -8,8 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from lattreg_cli.errors import InputError
-from lattreg_cli.icc.container import Profile, is_gray_printer, is_rgb_printer, parse_profile
-from lattreg_cli.imaging.convert import ApplySettings
+from lattreg_cli.imaging.convert import ApplySettings, printer_of
 from lattreg_cli.imaging.earlier_outputs import image_output, read_mark, state_of
 from lattreg_cli.imaging.image_files import READ_FORMATS, open_image
 from lattreg_cli.imaging.job import Job
@@ -103,31 +102,27 @@ def _inspect(path: Path, settings: ApplySettings, origins: Origins) -> Job:
 def _inspect_pages(job: Job, pages: list[Page], mark: Mark | None, settings: ApplySettings) -> Job:
     if mark and mark.kind == CHART:
         raise InputError("is a chart page, and converting would ruin it; print it with colour management off")
+    job = replace(job, pixels=sum(page.height * page.width for page in settings.printed_pages(pages)))
+    if all(map(settings.proofs_as_it_is, pages)):
+        return job
     converted = [_is_converted(page, settings) for page in pages]
     if any(converted) and not settings.source:
         if not all(converted):
             raise InputError("some of its pages are already converted for a printer and some not; split it")
         what = "a proof" if is_proof(pages[0]) else "already converted for a printer"
-        return job.skipped(f"is {what}; give --source to convert it all the same")
+        return Job(job.input).skipped(f"is {what}; give --source to convert it all the same")
     if mark and mark.kind in (PRINT, PROOF):
         job = job.with_note("was converted before; its original would give a better print")
-    return replace(job, pixels=sum(page.height * page.width for page in settings.printed_pages(pages)))
+    return job
 
 
 def _is_converted(page: Page, settings: ApplySettings) -> bool:
     """Whether the page is a proof, or holds this printer's RGB, or is an output that is tagged with no profile."""
-    if printer := _printer_of(page):
+    if printer := printer_of(page):
         return settings.is_for(printer)
     properties = properties_of(page)
     is_in_this_space = properties.get("Kind") == PRINT and properties.get("Printer") == printer_digest(settings.printer)
     return is_proof(page) or is_in_this_space or (not page.profile and "Recipe" in properties)
-
-
-def _printer_of(page: Page) -> Profile | None:
-    if page.profile and (is_rgb_printer(page.profile) or is_gray_printer(page.profile)):
-        with suppress(InputError):
-            return parse_profile(page.profile)
-    return None
 
 
 def _check_output(job: Job, settings: ApplySettings, update: bool) -> Job:
@@ -163,7 +158,7 @@ def _compare_with_earlier(job: Job, target: Output, earlier: Page, settings: App
         problem = f"has another size than its source, so it may have been edited since lattreg made this {target.kind}"
         raise InputError(f"{problem}; choose another output name, or add --force to replace it", target.path)
 
-    printer = _printer_of(earlier)
+    printer = printer_of(earlier)
     if "Printer" in properties:
         is_for_another = properties["Printer"] != printer_digest(settings.printer)
     else:

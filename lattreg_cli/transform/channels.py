@@ -40,9 +40,10 @@ class Converters:
     """Everything that one conversion needs, each part prepared on first use. One thread at a time may ask."""
 
     def __init__(self, conversion: Conversion, proof: bool, paper_colour: bool, gamut_warning: bool) -> None:
-        self._space = conversion.source.colour_space
+        self.conversion, self._space = conversion, conversion.source.colour_space
         self._general = cache(partial(to_proof, conversion, paper_colour) if proof else partial(to_printer, conversion))
-        self._tabulated = Tabulated(conversion) if self._space == "RGB " and not proof else None
+        has_table = self._space == "RGB " and conversion.is_plain and not proof
+        self._tabulated = Tabulated(conversion) if has_table else None
         self._find_unprintable = out_of_gamut(conversion) if proof and gamut_warning else None
 
     def for_picture(self, pixels: int, is_8_bit: bool) -> "BlockConverter":

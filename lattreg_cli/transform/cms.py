@@ -44,7 +44,11 @@ def to_lab(values: Array, profile: Profile, intent: str = "relative") -> Array:
 
 
 def from_lab(lab: Array, profile: Profile, intent: str = "relative", bpc: bool = False) -> Array:
-    return convert(lab, built_in("Lab"), profile, intent, bpc).clip(0, 1)
+    return within_range(convert(lab, built_in("Lab"), profile, intent, bpc), profile)
+
+
+def within_range(values: Array, device: Profile) -> Array:
+    return values.clip(0, 100 if device.colour_space == "CMYK" else 1)
 
 
 def is_monochrome(printer: Profile) -> bool:

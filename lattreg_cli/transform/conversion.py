@@ -1,5 +1,6 @@
 """What to convert from and to, and how: the exact colour function that every faster form stands in for."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,9 +9,11 @@ from lattreg_cli.arrays import Array
 from lattreg_cli.colour import delta_e76, lift_black
 from lattreg_cli.errors import InputError
 from lattreg_cli.icc.container import Profile
-from lattreg_cli.transform.cms import convert, from_lab, is_monochrome, to_lab
+from lattreg_cli.transform.cms import convert, from_lab, is_monochrome, to_lab, within_range
 from lattreg_cli.transform.inversion import nearest_print
 from lattreg_cli.transform.spaces import built_in
+
+LabMap = Callable[[Array], Array]  # between (..., 3) relative Lab colours
 
 # Paper white in each source space, in the units of `cms.convert`.
 WHITES = {"RGB ": (1.0, 1.0, 1.0), "GRAY": (1.0,), "CMYK": (0.0, 0.0, 0.0, 0.0), "Lab ": (100.0, 0.0, 0.0)}
@@ -21,32 +24,56 @@ _PROBE = 0.01  # the step in RGB over which slopes are measured
 
 @dataclass(frozen=True)
 class Conversion:
+    """At most one of the last three fields is set. With any of them, the intent is relative or absolute."""
+
     source: Profile
     printer: Profile
     intent: str = "relative"
     bpc: bool = True
+    gamut_map: LabMap | None = None  # the picture intent; it takes the place of black point compensation
+    simulated: "Conversion | None" = None  # of the same source for another printer, whose print this one matches
+    is_done: bool = False  # the source's values are this printer's already
 
     def __post_init__(self) -> None:
         check_source(self.source)
 
     @property
+    def is_plain(self) -> bool:
+        """Whether the two profiles, the intent and `bpc` say all about it."""
+        return self.gamut_map is None and self.simulated is None and not self.is_done
+
+    @property
+    def compensates_black(self) -> bool:
+        return self.bpc and self.keeps_white and self.is_plain
+
+    @property
     def keeps_white(self) -> bool:
-        return self.intent != "absolute"
+        return self.intent != "absolute" and (self.simulated is None or self.simulated.keeps_white)
 
     @property
     def colorimetric_intent(self) -> str:
         """The intent under which a print made with this one is judged: against the paper, unless it is absolute."""
-        return "relative" if self.keeps_white else "absolute"
+        return "absolute" if self.intent == "absolute" else "relative"
+
+    def unclipped(self, values: Array) -> Array:
+        """The printer's values for (..., channels) source colours, as LittleCMS gives them."""
+        if self.is_done:
+            return values
+        if self.simulated:
+            return convert(self.simulated.exact(values), self.simulated.printer, self.printer, self.intent)
+        if self.gamut_map:
+            return convert(self.gamut_map(to_lab(values, self.source)), built_in("Lab"), self.printer)
+        return convert(values, self.source, self.printer, self.intent, self.bpc)
 
     def exact(self, values: Array) -> Array:
-        """Printer RGB for (..., channels) source colours. White gets no ink, whatever the profile's rounding."""
-        rgb = convert(values, self.source, self.printer, self.intent, self.bpc).clip(0, 1)
+        """The same, within the printer's range. White gets no ink, whatever the profile's rounding."""
+        printed = within_range(self.unclipped(values), self.printer)
         if self.keeps_white:
             white: Array = np.array(WHITES[self.source.colour_space])
             if self.source.colour_space == "RGB ":
                 white = np.maximum(values[..., :1], 1)  # floating point has brighter whites too
-            rgb[(values == white).all(axis=-1)] = 1
-        return rgb
+            printed[(values == white).all(axis=-1)] = WHITES[self.printer.colour_space]
+        return printed
 
     def printed_difference(self, first: Array, second: Array) -> Array:
         """ΔE76 between the prints of two sets of printer RGB."""
@@ -57,14 +84,24 @@ class Conversion:
         return convert(rgb, self.printer, built_in("sRGB"), self.colorimetric_intent).clip(0, 1)
 
     def shortfall(self, values: Array) -> Array:
-        """ΔE76 from each source colour to the nearest print found for it, after any black point compensation."""
+        """ΔE76 from the colour that each source colour should print as to the nearest print found for it."""
+        wanted = self._wanted(values)
+        distances = _distance_to_gamut(wanted.reshape(-1, 3), self.printer, self.colorimetric_intent)
+        return distances.reshape(wanted.shape[:-1])
+
+    def _wanted(self, values: Array) -> Array:
+        """The other printer's print, or else the source's own Lab after any black point compensation."""
         intent = self.colorimetric_intent
-        scales_black = self.keeps_white and (self.bpc or self.intent != "relative")
+        if self.simulated:
+            return to_lab(self.simulated.exact(values), self.simulated.printer, intent)
+        scales_black = self.keeps_white and not self.is_done and (self.bpc or self.intent != "relative")
         wanted = convert(values, self.source, built_in("Lab"), intent, scales_black)
-        if scales_black:
-            darkest = to_lab(from_lab(np.zeros((1, 3)), self.printer, bpc=True), self.printer)
-            wanted = lift_black(wanted, 0, darkest[0, 0])
-        return _distance_to_gamut(wanted.reshape(-1, 3), self.printer, intent).reshape(wanted.shape[:-1])
+        return lift_black(wanted, 0, darkest_gray(self.printer)) if scales_black else wanted
+
+
+def darkest_gray(printer: Profile) -> float:
+    """The relative L* at which black point compensation prints black."""
+    return float(to_lab(from_lab(np.zeros((1, 3)), printer, bpc=True), printer)[0, 0])
 
 
 def _distance_to_gamut(wanted: Array, printer: Profile, intent: str) -> Array:

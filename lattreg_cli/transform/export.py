@@ -20,7 +20,7 @@ from lattreg_cli.outputs import Mark
 from lattreg_cli.spelling import plain_spelling
 from lattreg_cli.transform.cms import INTENTS
 from lattreg_cli.transform.conversion import Conversion
-from lattreg_cli.transform.link import GRIDS, USUAL_GRID, Link, LinkError, accurate_link, build_link, link_error
+from lattreg_cli.transform.link import GRIDS, USUAL_GRID, Link, LinkError, build_link, cached_link, link_error
 
 _LINK_VERSION = 2  # which every colour engine reads
 _TITLE_LENGTH = 200
@@ -76,7 +76,7 @@ def cube_title(name: str, origin: str) -> str:
 def device_link(conversion: Conversion, grid: int | None = None, origin: str = "") -> tuple[bytes, Link, LinkError]:
     """An ICC device link. Without `grid` it holds the very tables that convert images."""
     _from_rgb(conversion)
-    link = build_link(conversion, grid) if grid else accurate_link(conversion) or build_link(conversion, GRIDS[-1])
+    link = build_link(conversion, grid) if grid else cached_link(conversion) or build_link(conversion, GRIDS[-1])
     first, last = (IDENTITY_CURVES if curves is None else curves for curves in (link.input_curves, link.output_curves))
     profiles = (conversion.source, conversion.printer)
     tags = {
@@ -97,7 +97,8 @@ def _from_rgb(conversion: Conversion) -> Conversion:
 
 
 def _title(conversion: Conversion) -> str:
-    how = conversion.intent + (", BPC" if conversion.bpc and conversion.keeps_white else "")
+    intent = "picture" if conversion.gamut_map else conversion.intent
+    how = f"{intent}, BPC" if conversion.compensates_black else intent
     return f"{conversion.source.description} to {conversion.printer.description} ({how})"
 
 

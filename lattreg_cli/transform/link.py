@@ -14,7 +14,7 @@ from lattreg_cli.cube import quasi_random_rgb
 from lattreg_cli.icc.container import Profile
 from lattreg_cli.icc.lut import IDENTITY_CURVES, decode_lut16
 from lattreg_cli.parallel import CORES, in_order
-from lattreg_cli.transform.cms import INTENTS, convert, to_lab
+from lattreg_cli.transform.cms import INTENTS, to_lab
 from lattreg_cli.transform.conversion import Conversion
 from lattreg_cli.transform.disk_cache import remembered
 from lattreg_cli.transform.spaces import with_tags
@@ -73,6 +73,9 @@ def accurate_link(conversion: Conversion) -> Link | None:
 
 def cached_link(conversion: Conversion) -> Link | None:
     """`accurate_link`, kept from run to run, since scripts convert one small picture at a time."""
+    if not conversion.is_plain:
+        # A gamut map serves one picture, and another printer's clip has corners that no finer lattice would follow.
+        return build_link(conversion, USUAL_GRID)
 
     def encoded() -> bytes:
         link = accurate_link(conversion)
@@ -88,7 +91,7 @@ def cached_link(conversion: Conversion) -> Link | None:
 
 
 def identity(conversion: Conversion) -> tuple[bytes, ...]:
-    """All that a conversion's results depend on. Programs stamp the same source profile with any date and ID."""
+    """All that a plain conversion's results depend on. Programs stamp the same source profile with any date and ID."""
     source = conversion.source.data
     return (
         source[:24] + source[36:84] + source[100:],
@@ -109,7 +112,7 @@ def build_link(conversion: Conversion, grid: int, *, curves: bool = True) -> Lin
     printer, output_curves = conversion.printer, None
     if curves:
         printer, output_curves = _lift_output_curves(printer, conversion.intent)
-    function = partial(convert, source=conversion.source, target=printer, intent=conversion.intent, bpc=conversion.bpc)
+    function = replace(conversion, printer=printer).unclipped
     link = sample(function, grid, input_curve(conversion.source) if curves else None)
     if conversion.keeps_white and output_curves is None:
         link.nodes[-1, -1, -1] = 1

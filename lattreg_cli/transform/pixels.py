@@ -44,7 +44,9 @@ def rescale(pixels: Pixels, dtype: DTypeLike) -> Pixels:
 def to_printer(conversion: Conversion) -> PixelFunction:
     """Source pixels to printer RGB."""
     space = conversion.source.colour_space
-    if space == "CMYK":
+    if conversion.is_done:
+        return rescale
+    if space == "CMYK" and conversion.is_plain:
         from lattreg_cli.transform.cmyk import cmyk_steps  # imports OpenColorIO
 
         if steps := cmyk_steps(conversion):

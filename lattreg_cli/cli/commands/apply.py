@@ -14,14 +14,26 @@ import click
 from click.core import ParameterSource
 
 import lattreg_cli
-from lattreg_cli.cli.conversion_options import SOURCE_CHOICES, bpc_option, check_destination, intent_option
+from lattreg_cli.cli.conversion_options import SOURCE_CHOICES, bpc_option, check_destination, image_intent_option
 from lattreg_cli.cli.options import PATH, config_option, force_option, json_option, profile_option
 from lattreg_cli.cli.output import EXIT_BAD_INPUT, progress, say, show_result
 
 if TYPE_CHECKING:
     from lattreg_cli.imaging.job import Job
 
-_REPORTED = ("input", "status", "output", "message", "source", "pixels", "notes", "out_of_gamut", "output_size", "ppi")
+_REPORTED = (
+    "input",
+    "status",
+    "output",
+    "message",
+    "source",
+    "pixels",
+    "notes",
+    "out_of_gamut",
+    "unmatched",
+    "output_size",
+    "ppi",
+)
 _BAR_STEPS = 200
 
 
@@ -45,10 +57,17 @@ _BAR_STEPS = 200
 @click.option("--suffix", metavar="TEXT", help='Follows each image\'s name; "" for none.  [default: .print]')
 @click.option("--keep-location", is_flag=True, help="Keep GPS positions, serial numbers and maker notes.")
 @click.option("--source", metavar="FILE", help=f"Overrides each image's own profile: {SOURCE_CHOICES}.")
-@intent_option
+@image_intent_option
+@click.option("--together", is_flag=True, help="With --intent picture, fit one conversion to all the images.")
 @bpc_option
+@click.option("--simulate", type=PATH, metavar="FILE", help="Print what this other RGB or CMYK printer would print.")
 @click.option("--proof", is_flag=True, help="Write instead IMAGE.proof.tif, an sRGB picture of the print.")
-@click.option("--paper-colour", "--paper-color", is_flag=True, help="Write a proof that shows the paper's tint.")
+@click.option(
+    "--paper-colour",
+    "--paper-color",
+    is_flag=True,
+    help="Write a proof that shows the paper's tint. With --simulate, print the other paper's tint.",
+)
 @click.option("--gamut-warning", is_flag=True, help="Write a proof with unprintable colours in magenta.")
 @click.option("-r", "--recursive", is_flag=True, help="Enter folders within folders, and keep their shape under -o.")
 @click.option("--update", is_flag=True, help="Skip an image whose output is what this run would write.")
@@ -82,7 +101,12 @@ def command(images: tuple[Path, ...], profile_path: Path | None, as_json: bool, 
     if len(batch.files) > 1:
         say(", ".join(f"{count} {status}" for status, count in batch.counts.items()))
     used = batch.settings
-    how = {"profile": used.printer.name, "intent": used.intent, "bpc": used.bpc and used.intent != "absolute"}
+    how = {
+        "profile": used.printer.name,
+        "intent": used.intent,
+        "bpc": used.bpc and used.intent not in ("absolute", "picture"),
+    }
+    how |= {"together": options["together"], "simulate": used.simulate and used.simulate.name}
     files = [{key: getattr(job, key) for key in _REPORTED} for job in batch.files]
     how |= {"proof": used.proof, "size": used.size and asdict(used.size), "keep_location": used.keep_location}
     show_result(as_json, how | batch.counts | {"files": files}, "")
@@ -120,4 +144,6 @@ def _tell(as_json: bool, job: "Job") -> None:
         say(f"{job.input}: {note}")
     if job.status == "converted" and not as_json:
         share = "" if job.out_of_gamut is None else f" ({job.out_of_gamut:.1%} out of gamut)"
+        if job.unmatched is not None:
+            share = f" ({job.unmatched:.1%} cannot be matched)"
         click.echo(click.format_filename(f"{job.input} -> {job.output}{share}"))
