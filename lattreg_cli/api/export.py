@@ -1,12 +1,17 @@
 """A conversion, or a profile's own tables, as a file for other software."""
 
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from numbers import Integral
 from pathlib import Path
 from typing import Literal, get_args
 
-from lattreg_cli.api.arguments import Intent, PathLike, ProfileLike, as_paths, one_of, printer_profile, public
+from lattreg_cli.api.arguments import ImageIntent, PathLike, ProfileLike, as_paths, one_of, printer_profile, public
 from lattreg_cli.errors import ChoiceError, InputError
+from lattreg_cli.gamut_mapping.neighbourhoods import joined
+from lattreg_cli.icc.container import Profile
+from lattreg_cli.imaging.rendering import Rendering
+from lattreg_cli.imaging.series import neighbourhoods_per_picture, read_neighbourhoods
 from lattreg_cli.outputs import Output
 from lattreg_cli.transform.cms import is_monochrome
 from lattreg_cli.transform.conversion import Conversion
@@ -41,7 +46,7 @@ class Exported:
     output: Path
     format: ExportFormat
     profile: str
-    intent: Intent
+    intent: ImageIntent
     rows: int | None = None
     source: str | None = None
     bpc: bool | None = None
@@ -72,9 +77,10 @@ def export(
     *,
     format: ExportFormat | None = None,
     source: SourceLike | None = None,
-    intent: Intent = "relative",
+    intent: ImageIntent = "relative",
     bpc: bool = True,
     grid: int | None = None,
+    image: PathLike | Iterable[PathLike] | None = None,
     target: PathLike | None = None,
     force: bool = False,
 ) -> Exported:
@@ -82,23 +88,30 @@ def export(
 
     Without `format`, the output's ending decides. Without `output`, the file is named after the profile.
 
+    With an `image`, or a series of them, the conversion is the picture intent's, from the image's own space.
+
     For a black-and-white profile, "acv" and "cube" hold the curve that makes L* linear, or that makes it follow the
     steps in the file `target`. With a `source` or a `grid`, its "cube" is the conversion.
     """
     path = None if output is None else as_paths([output])[0]
-    format, intent = _format(format, path), one_of("intent", intent, get_args(Intent))
-    if format in _TABLES and (source or grid):
-        raise ChoiceError(f"--source and --grid do not apply to --format {format}, which is the profile's own table")
+    format, intent = _format(format, path), one_of("intent", intent, get_args(ImageIntent))
+    images = as_paths(image)
+    intent = _with_images(intent, images)
+    is_conversion = bool(source or grid or images)
+    if format in _TABLES and is_conversion:
+        options = "--source, --grid and --image"
+        raise ChoiceError(f"{options} do not apply to --format {format}, which is the profile's own table")
     if grid is not None and not (isinstance(grid, Integral) and 2 <= grid <= GRIDS[-1]):
         raise InputError(f"grid is {grid!r}; use 2 to {GRIDS[-1]} nodes a side")
     printer, space = printer_profile(profile), source_profile(source or "sRGB")
     aim = None if target is None else as_paths([target])[0]
-    is_conversion = bool(source or grid)
     is_correction = format == "acv" or (
         format == "cube" and bool(aim or (is_monochrome(printer) and not is_conversion))
     )
     if (aim and not is_correction) or (is_correction and is_conversion):
-        raise ChoiceError("a correction curve is an .acv or a .cube; it takes --target, and no --source or --grid")
+        raise ChoiceError(
+            "a correction curve is an .acv or a .cube; it takes --target, and no --source, --grid or --image"
+        )
     if format in _TABLES and is_monochrome(printer):
         raise InputError("is a black-and-white profile, which is one curve; export it with --format acv", printer.name)
     sources = files_of(printer)
@@ -109,7 +122,7 @@ def export(
         KINDS[format],
         export_mark,
         sources,
-        other_inputs=[*files_of(space), *as_paths(aim)],
+        other_inputs=[*files_of(space), *as_paths(aim), *images],
         is_default=path is None,
         force=force,
     )
@@ -125,7 +138,10 @@ def export(
         file.write(data)
         return Exported(file.path, format, printer.name, intent, rows=data.count(b"\n") - 1)
 
-    conversion = Conversion(space, printer, intent, bpc)
+    if images:
+        conversion = _fitted_conversion(images, space if source else None, printer)
+    else:
+        conversion = Conversion(space, printer, intent, bpc)
     data, link, error = _CONVERSIONS[format](conversion, grid, file.mark.origin)
     file.write(data)
     return Exported(
@@ -133,11 +149,35 @@ def export(
         format,
         printer.name,
         intent,
-        source=space.description,
-        bpc=bpc and conversion.keeps_white,
+        source=conversion.source.description,
+        bpc=conversion.compensates_black,
         grid=len(link.nodes),
         error=error,
     )
+
+
+def _with_images(intent: ImageIntent, images: list[Path]) -> ImageIntent:
+    """An image asks for the picture intent, in place of the default one."""
+    if intent == "picture" and not images:
+        raise ChoiceError("the picture intent needs a picture to fit to; add --image PHOTO")
+    if images and intent not in ("relative", "picture"):
+        raise ChoiceError(f"--image is for the picture intent, and not for {intent}; give --intent picture")
+    return "picture" if images else intent
+
+
+def _fitted_conversion(images: list[Path], override: Profile | None, printer: Profile) -> Conversion:
+    parts, sources = [], []
+    for image in images:
+        try:
+            seen, own = read_neighbourhoods(image, override, neighbourhoods_per_picture(len(images)))
+        except InputError as error:
+            raise InputError(error.message, error.file or image) from error
+        parts.append(seen)
+        sources += own
+    if len(names := sorted({each.description for each in sources})) > 1:
+        raise InputError(f"the images are in different spaces ({', '.join(names)}); save them in one, or export each")
+    rendering = Rendering(printer, "picture")
+    return rendering.conversion(sources[0], rendering.fit(joined(parts)))
 
 
 def _format(asked: ExportFormat | None, output: Path | None) -> ExportFormat:

@@ -15,8 +15,8 @@ class Clip:
     def __init__(self, round_trip: Callable[[Array], Array], black: float) -> None:
         """`round_trip` takes (n, 3) relative Lab to that of its print. `black` is the L* of the darkest gray."""
         self.black = black
-        self._low = np.array([[uniform_lightness(black)], [-_REACH], [-_REACH]], np.float32)
-        self._span = np.array([[WHITE], [_REACH], [_REACH]], np.float32) - self._low
+        self._low = channel_first(np.array([[uniform_lightness(black), -_REACH, -_REACH]]))
+        self._span = channel_first(np.array([[WHITE, _REACH, _REACH]])) - self._low
         nodes = self._low + self._span * channel_first(DEVICE_LATTICE.nodes())
         self._table = DeviceTable(to_uniform(round_trip(from_compressed(nodes))).T)
 

@@ -68,7 +68,7 @@ def fit_gamut_map(seen: Neighbourhoods, clip: Clip, toe: Toe, settings: FitSetti
         (of_print, by_print), (of_shape, by_shape) = misfit(shifts), penalty(shifts)
         return of_print + of_shape, (by_print + by_shape) * penalty.is_free
 
-    start = np.zeros((3, lattice.size), np.float32)
+    start = channel_first(np.zeros((lattice.size, 3)))
     shifts = descend(cost, start, penalty.preconditioner(misfit.curvature()), settings.steps)
     return GamutMap(toe, lattice, penalty.with_rising_lightness(shifts).T)
 

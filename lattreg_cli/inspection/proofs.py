@@ -30,6 +30,7 @@ def proofs_of(path: Path, conversions: Sequence[Conversion]) -> list[str]:
 
 
 def _jpeg_address(page: Page, source: Profile, settings: ApplySettings) -> str:
-    converted = PageConverter(settings)(page, source, Tally(page.height * page.width), is_jpeg=True)
+    converter = PageConverter(settings)
+    converted = converter(page, converter.prepare(page, source), Tally(page.height * page.width), is_jpeg=True)
     data = imagecodecs.jpeg8_encode(converted.read()[..., :3], level=_JPEG_QUALITY)
     return "data:image/jpeg;base64," + base64.b64encode(data).decode()

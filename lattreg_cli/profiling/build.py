@@ -17,10 +17,9 @@ from lattreg_cli.icc.tags import (
     encode_xyz,
 )
 from lattreg_cli.measurements import Patches, measurement_tags
-from lattreg_cli.model.printer import PrinterModel, fit_printer_model
+from lattreg_cli.model.printer import PrinterModel
 from lattreg_cli.profiling.clipping import clip_to_gamut, signed_distance
 from lattreg_cli.profiling.colorimetric import fit_colorimetric
-from lattreg_cli.profiling.coverage import check_coverage
 from lattreg_cli.profiling.encoding import forward_table, gamut_table, inverse_table
 from lattreg_cli.profiling.gray_balance import GrayBalance, Neutrals, fit_gray_balance
 from lattreg_cli.profiling.lab_grid import lab_lattice
@@ -42,21 +41,6 @@ class BuiltProfile:
     gray_balance: GrayBalance
     colorimetric: LatticeFit  # relative Lab to balanced RGB
     held_out_rgb: Array | None  # the published method only: the RGB for each patch's colour, from a fit without it
-
-
-def build_profile(
-    patches: Patches,
-    settings: ProfileSettings = ProfileSettings(),  # noqa: B008
-    description: str = DEFAULT_DESCRIPTION,
-    source_gamut: Profile | None = None,
-    announce: Callable[[str], None] = lambda stage: None,
-) -> BuiltProfile:
-    """Fit the patches as they are, so screen them first. `announce` hears each of STAGES as it begins."""
-    check_coverage(patches)
-    check_source_gamut(source_gamut)
-    announce(STAGES[0])
-    model = fit_printer_model(patches.rgb, patches.lab)
-    return build_from_model(model, patches, settings, description, source_gamut, announce)
 
 
 def check_source_gamut(source_gamut: Profile | None) -> None:

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING
 import click
 
 import lattreg_cli
-from lattreg_cli.cli.conversion_options import SOURCE_CHOICES, bpc_option, intent_option
+from lattreg_cli.cli.conversion_options import SOURCE_CHOICES, bpc_option, image_intent_option
 from lattreg_cli.cli.options import PATH, config_option, force_option, json_option, profile_option
 from lattreg_cli.cli.output import show_result
 from lattreg_cli.errors import ChoiceError
 
 if TYPE_CHECKING:
-    from lattreg_cli.api.arguments import Intent
+    from lattreg_cli.api.arguments import ImageIntent
     from lattreg_cli.api.export import ExportFormat
 
 
@@ -28,7 +28,10 @@ if TYPE_CHECKING:
     "  [default: by the output's name, else cube]",
 )
 @click.option("--source", metavar="FILE", help=f"The space to convert from: {SOURCE_CHOICES}.  [default: sRGB]")
-@intent_option
+@image_intent_option
+@click.option(
+    "--image", "images", type=PATH, multiple=True, help="Fit the picture intent to this image. Repeat it for a series."
+)
 @bpc_option
 @click.option("--grid", type=click.IntRange(2, 129), help="Nodes a side.  [default: 65; for a link, as apply chooses]")
 @click.option(
@@ -42,7 +45,8 @@ def command(
     output: Path | None,
     kind: "ExportFormat | None",
     source: str | None,
-    intent: "Intent",
+    intent: "ImageIntent",
+    images: tuple[Path, ...],
     bpc: bool,
     grid: int | None,
     target: Path | None,
@@ -53,6 +57,7 @@ def command(
 
     \b
       lattreg export -p glossy.icc --source AdobeRGB -o glossy.cube
+      lattreg export -p matte.icc --image night.jpg -o night.cube
       lattreg export -p glossy.icc --format lattice
       lattreg export -p black-and-white.icc --format acv
     """
@@ -65,6 +70,7 @@ def command(
             intent=intent,
             bpc=bpc,
             grid=grid,
+            image=images,
             target=target,
             force=force,
         )
