@@ -166,7 +166,8 @@ def _with_images(intent: ImageIntent, images: list[Path]) -> ImageIntent:
 
 
 def _fitted_conversion(images: list[Path], override: Profile | None, printer: Profile) -> Conversion:
-    parts, sources = [], []
+    parts = []
+    sources: list[Profile] = []
     for image in images:
         try:
             seen, own = read_neighbourhoods(image, override, neighbourhoods_per_picture(len(images)))
