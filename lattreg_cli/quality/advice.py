@@ -67,10 +67,11 @@ class Advice:
         if self.difference is None:
             return []
         names = [Path(name).name for name, _ in self.bases]
-        distance = f"The printer is {self.difference.mean:.1f} ΔE76 from {names[0]} on average."
+        nearest = "it" if len(names) == 1 else names[0]  # a stored base is named by the whole list that it mixes
+        distance = f"The printer is {self.difference.mean:.1f} ΔE76 from {nearest} on average."
         if self.other_light:
             distance = (
-                f"The readings are {self.difference.mean:.1f} ΔE76 from {names[0]} on average, but that is no measure "
+                f"The readings are {self.difference.mean:.1f} ΔE76 from {nearest} on average, but that is no measure "
                 f"of the printer: the base has another measurement condition or light ({self.other_light})."
             )
         if not self.helped:

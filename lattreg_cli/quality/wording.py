@@ -36,6 +36,16 @@ def finding_label(finding: Finding) -> str:
     return f"{label}, accepted" if finding.accepted else label
 
 
+def without_repeats(failures: Sequence[str], findings: Sequence[Finding]) -> list[str]:
+    """The reasons for a failure, for a reader who has just been shown the findings that they quote."""
+    shortened = []
+    for failure in failures:
+        for finding in findings:
+            failure = failure.replace(f": {finding.seen}", ": see above.") if finding.seen else failure
+        shortened.append(failure)
+    return shortened
+
+
 def without_options(text: str) -> str:
     """A message as a customer should read it: without the asides, clauses and sentences about the command line."""
     text = _ASIDE.sub(lambda aside: "" if _COMMAND_LINE.search(aside[0]) else aside[0], text)

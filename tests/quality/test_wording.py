@@ -1,6 +1,7 @@
 import pytest
 
-from lattreg_cli.quality.wording import without_options
+from lattreg_cli.findings import Finding
+from lattreg_cli.quality.wording import without_options, without_repeats
 
 
 @pytest.mark.parametrize(
@@ -17,3 +18,9 @@ from lattreg_cli.quality.wording import without_options
 )
 def test_a_customer_reads_no_command_line(message, for_customers):
     assert without_options(message) == for_customers
+
+
+def test_a_failure_does_not_list_its_findings_patches_again():
+    finding = Finding("misread", "corrected", "Rows 3, 9 and 12 are left out.", "", "")
+    failures = [f"misread: {finding.seen} Add --accept misread.", "the mean is too high"]
+    assert without_repeats(failures, [finding]) == ["misread: see above. Add --accept misread.", failures[1]]

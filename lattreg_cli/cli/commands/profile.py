@@ -15,6 +15,7 @@ from lattreg_cli.cli.output import exit_if_failed, progress, say, show_result
 from lattreg_cli.findings import KINDS
 from lattreg_cli.profiling.settings import CHOICES, MAX_GRID, MIN_GRID, ProfileSettings
 from lattreg_cli.quality.gates import Gates
+from lattreg_cli.quality.wording import without_repeats
 
 _STAGES = 4
 _RESEARCH_OPTIONS = ("grid", "method", "bias", "penalty", "select")
@@ -109,4 +110,4 @@ def command(files: tuple[Path, ...], output: Path | None, gates: Gates, as_json:
     if made.backup:
         say(f"{made.path} was a profile of other readings. That one was kept as {made.backup}.")
     show_result(as_json, made.as_data(), str(made))
-    exit_if_failed(made.failures)
+    exit_if_failed(without_repeats(made.failures, made.findings))

@@ -14,7 +14,7 @@ from lattreg_cli.quality.report.plots import Axis, Plot, histogram, round_ticks
 from lattreg_cli.quality.report.tones import tones_of
 from lattreg_cli.quality.summary import Summary, contest_lines, trait_rows, worst_patches
 from lattreg_cli.quality.traits import GrayCast, black_lightness
-from lattreg_cli.quality.wording import finding_label, format_lab
+from lattreg_cli.quality.wording import finding_label, format_lab, without_repeats
 from lattreg_cli.transform.cms import from_lab
 
 
@@ -28,7 +28,7 @@ def write_report(output: Output, summary: Summary, failures: Sequence[str]) -> N
         files=[*summary.assessment.misreads.chart.files, *(profile.name for profile in profiles)],
         summary=summary,
         evaluation=evaluation,
-        verdict=summary.verdict(failures),
+        verdict=summary.verdict(without_repeats(failures, summary.findings)),
         traits=[trait_rows(scored) for scored in summary.profiles],
         contests=[contest_lines(scored) for scored in summary.profiles],
         worst=worst_patches(evaluation),
