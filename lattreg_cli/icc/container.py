@@ -16,6 +16,7 @@ from lattreg_cli.icc.tags import decode_text, encode_matrix, fixed_point
 MAX_PROFILE_BYTES = 100 * MEGABYTE
 SUFFIXES = (".icc", ".icm")
 MAX_TAGS = 100  # LittleCMS's own limit
+DATE_BYTES = slice(24, 36)  # of the header
 _HEADER_BYTES = 128
 _VERSIONS = {2: b"\x02\x40\0\0", 4: b"\x04\x30\0\0"}
 _BRADFORD = np.array([[0.8951, 0.2664, -0.1614], [-0.7502, 1.7135, 0.0367], [0.0389, -0.0685, 1.0296]])  # ICC.1 E.3
@@ -33,8 +34,8 @@ class Profile:
     colour_space: str
     connection_space: str
     tags: dict[str, bytes] = field(repr=False)
-    # ArgyllCMS scales to the paper's white in a space of cone responses, and not in XYZ. This is its `arts` tag, which
-    # holds that space's matrix. Its profiles from before the tag existed all used Bradford's.
+    # ArgyllCMS's `arts` tag: the matrix of the cone space in which it scales colours to the paper's white, where the
+    # ICC scales XYZ. Its profiles from before that tag existed all used Bradford's matrix.
     cone_space: bytes = field(default=b"", repr=False)
     gray_original: "Profile | None" = field(default=None, repr=False)  # the GRAY profile that this RGB one stands for
 
@@ -91,7 +92,8 @@ def parse_profile(data: bytes, name: str = "profile") -> Profile:
                 raise InputError(f"has tags that overlap; {_REMEDY}", name)
         tags[signature.decode("latin-1")] = blocks[offset, size]
     device_class, colour_space, connection_space = (data[at : at + 4].decode("latin-1") for at in (12, 16, 20))
-    cone_space = tags.get("arts", encode_matrix(_BRADFORD) if data[80:84] == b"argl" else b"")
+    is_argylls = data[80:84] == b"argl"
+    cone_space = tags.get("arts", encode_matrix(_BRADFORD) if is_argylls else b"")
     return Profile(data, name, data[8], device_class, colour_space, connection_space, tags, cone_space)
 
 
@@ -117,7 +119,8 @@ def assemble_profile(
     header = bytearray(_HEADER_BYTES)
     header[0:4] = struct.pack(">I", start + len(body))
     header[8:24] = _VERSIONS[version] + (device_class + colour_space + connection_space).encode()
-    header[24:40] = struct.pack(">6H", *created.timetuple()[:6]) + b"acsp"
+    header[DATE_BYTES] = struct.pack(">6H", *created.timetuple()[:6])
+    header[36:40] = b"acsp"
     header[68:80] = fixed_point(D50)
     if version == 4:  # the ID is taken with the intent still zero (7.2.18); v2 reserves these bytes
         header[84:100] = hashlib.md5(header + table + body, usedforsecurity=False).digest()

@@ -1,4 +1,4 @@
-"""Text and XYZ tag types (ICC.1 clause 10), and the date that goes in a header."""
+"""Text, number and curve tag types (ICC.1 clause 10), and the date that goes in a header."""
 
 import os
 import struct
@@ -86,8 +86,9 @@ def decode_text(tag: bytes) -> str:
             return wide(number(24), number(20))
         case b"desc":
             end = 12 + number(8)
-            narrow, full = tag[12:end].rstrip(b"\0").decode("latin-1"), wide(end + 8, 2 * number(end + 4))
-            # Some makers fill the Unicode string with rubbish, so it counts only where the ASCII one fell short.
-            fell_short = not narrow or "?" in narrow or not narrow.isascii() or narrow == plain_spelling(full)
-            return (full or narrow) if fell_short else narrow
+            narrow = tag[12:end].rstrip(b"\0").decode("latin-1")
+            full = wide(end + 8, 2 * number(end + 4))
+            # Some makers fill the Unicode string with rubbish, so it counts only where the ASCII one lost letters.
+            is_lossy = not narrow or "?" in narrow or not narrow.isascii() or narrow == plain_spelling(full)
+            return full if is_lossy and full else narrow
     return ""

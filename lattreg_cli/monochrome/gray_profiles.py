@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from lattreg_cli.arrays import Array
-from lattreg_cli.icc.container import Profile
+from lattreg_cli.icc.container import DATE_BYTES, Profile
 from lattreg_cli.monochrome.tables import forward_table, inverse_table
 from lattreg_cli.transform.cms import convert
 from lattreg_cli.transform.spaces import built_in, with_tags
@@ -27,7 +27,8 @@ def as_rgb_printer(gray: Profile) -> Profile:
     # Version 4's fixed perceptual black does not hold for a profile with a gray tone curve.
     version = 2 if "kTRC" in gray.tags else gray.version
     rgb = with_tags(replace(gray, version=version, colour_space="RGB ", connection_space="Lab ", tags={}), tags)
-    return replace(rgb, gray_original=gray)
+    dated = rgb.data[: DATE_BYTES.start] + gray.data[DATE_BYTES] + rgb.data[DATE_BYTES.stop :]
+    return replace(rgb, data=dated, gray_original=gray)
 
 
 def _lab_of(gray: Profile, intent: str, levels: Array) -> Array:
