@@ -97,7 +97,10 @@ def make_chart(
     else:
         profiles = offered.sample()
     is_gray = wedge or (kind == "verify" and is_monochrome(profiles[0]))
-    count = wedge_steps(patches, room, is_repeated=wedge) if is_gray else room or _patch_count(patches, kind, bool(aim))
+    if is_gray:
+        count = wedge_steps(patches, room, is_repeated=wedge)
+    else:
+        count = room or _patch_count(patches, kind, bool(aim))
     sources = files_of(*profiles)
     if isinstance(aim, Path):
         sources.append(aim)
@@ -112,8 +115,10 @@ def make_chart(
 
     if wedge:
         chart = wedge_chart(count, room)
+    elif is_gray:
+        chart = verification_wedge(profiles[0], count)
     elif kind == "verify":
-        chart = (verification_wedge if is_gray else verification_chart)(profiles[0], count)
+        chart = verification_chart(profiles[0], count)
     else:
         chart = profiling_chart(count, _knowledge(kind, profiles), aim)
 

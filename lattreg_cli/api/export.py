@@ -91,7 +91,7 @@ def export(
     With an `image`, or a series of them, the conversion is the picture intent's, from the image's own space.
 
     For a black-and-white profile, "acv" and "cube" hold the curve that makes L* linear, or that makes it follow the
-    steps in the file `target`. With a `source` or a `grid`, its "cube" is the conversion.
+    steps in the file `target`. With a `source`, `grid` or `image`, its "cube" is the conversion.
     """
     path = None if output is None else as_paths([output])[0]
     format, intent = _format(format, path), one_of("intent", intent, get_args(ImageIntent))
@@ -105,15 +105,7 @@ def export(
         raise InputError(f"grid is {grid!r}; use 2 to {GRIDS[-1]} nodes a side")
     printer, space = printer_profile(profile), source_profile(source or "sRGB")
     aim = None if target is None else as_paths([target])[0]
-    is_correction = format == "acv" or (
-        format == "cube" and bool(aim or (is_monochrome(printer) and not is_conversion))
-    )
-    if (aim and not is_correction) or (is_correction and is_conversion):
-        raise ChoiceError(
-            "a correction curve is an .acv or a .cube; it takes --target, and no --source, --grid or --image"
-        )
-    if format in _TABLES and is_monochrome(printer):
-        raise InputError("is a black-and-white profile, which is one curve; export it with --format acv", printer.name)
+    is_correction = _is_correction(format, printer, has_target=aim is not None, is_conversion=is_conversion)
     sources = files_of(printer)
     if path is None and not sources:
         raise InputError("the profile is not a file that the export could be named after; give an output")
@@ -154,6 +146,19 @@ def export(
         grid=len(link.nodes),
         error=error,
     )
+
+
+def _is_correction(format: ExportFormat, printer: Profile, has_target: bool, is_conversion: bool) -> bool:
+    """Whether the export is a black-and-white mode's correction curve."""
+    if format == "acv" or has_target:
+        if is_conversion or format not in ("acv", "cube"):
+            raise ChoiceError("a correction curve is an .acv or a .cube, and takes no --source, --grid or --image")
+        return True
+    if not is_monochrome(printer):
+        return False
+    if format in _TABLES:
+        raise InputError("is a black-and-white profile, which is one curve; export it with --format acv", printer.name)
+    return format == "cube" and not is_conversion
 
 
 def _with_images(intent: ImageIntent, images: list[Path]) -> ImageIntent:

@@ -26,13 +26,17 @@ class Chart:
     def __len__(self) -> int:
         return len(self.codes)
 
+    @property
+    def is_gray(self) -> bool:
+        return not np.ptp(self.codes, axis=1).any()
+
 
 def likely_lab(codes: Codes) -> Array:
     """How an unknown printer may print the patches: like sRGB, but with a black of 1%."""
     return to_lab(0.1 + 0.9 * codes / 255, built_in("sRGB"))
 
 
-def shuffled(codes: Codes) -> NDArray[np.intp]:
+def shuffled(codes: Codes, strip_lengths: tuple[int, ...] = _COMMON_STRIP_LENGTHS) -> NDArray[np.intp]:
     """A random order in which each patch is unlike those beside it and, on the commonest pages, above and below it.
 
     Then a reading that is out of place is far from the right one, and shows. The order is the same on every page
@@ -40,7 +44,7 @@ def shuffled(codes: Codes) -> NDArray[np.intp]:
     """
     random, lab = np.random.default_rng(len(codes)), likely_lab(codes)
     order = random.permutation(len(codes))
-    steps = np.outer([1, -1], [1, *_COMMON_STRIP_LENGTHS]).ravel()
+    steps = np.outer([1, -1], [1, *strip_lengths]).ravel()
 
     def stands_out(place: int) -> bool:
         around = place + steps

@@ -65,7 +65,9 @@ def strip_pages(chart: Chart, size: PageSize, instrument: Instrument, name: str)
     """The pages can be drawn until the block ends."""
     with tempfile.TemporaryDirectory(prefix="lattreg-") as scratch:
         folder = Path(scratch)
-        _run_printtarg(chart, size, instrument, folder, f"-t{DPI}", f"-R{_SEED}")
+        # A black-and-white mode would turn coloured spacers into grays, which may match the patches beside them.
+        spacers = ["-b"] if chart.is_gray else []
+        _run_printtarg(chart, size, instrument, folder, f"-t{DPI}", f"-R{_SEED}", *spacers)
         ti2 = (folder / "chart.ti2").read_text("latin-1")
         paths = sorted(folder.glob("chart*.tif"), key=lambda path: (len(path.name), path.name))
 

@@ -4,6 +4,7 @@ from numbers import Integral
 
 import numpy as np
 
+from lattreg_cli.arrays import Indices
 from lattreg_cli.charts.chart import Chart, Codes, shuffled
 from lattreg_cli.charts.choices import COUNTS, MOST_STEPS
 from lattreg_cli.errors import ChoiceError, InputError
@@ -36,7 +37,7 @@ def wedge_chart(steps: int, patches: int | None = None) -> Chart:
     copies, spare = divmod(patches - 2 * _MORE_ENDS, steps) if patches else (_COPIES, 0)
     spread = ramp[np.linspace(0, steps - 1, spare).astype(int)]
     codes: Codes = as_rgb(np.concatenate([np.tile(ramp, copies), spread, [0, 255] * _MORE_ENDS])).astype(np.int64)
-    return Chart(codes[shuffled(codes)], f"Gray wedge of {steps} steps")
+    return Chart(codes[_shuffled(codes)], f"Gray wedge of {steps} steps")
 
 
 def verification_wedge(profile: Profile, steps: int) -> Chart:
@@ -51,5 +52,10 @@ def verification_wedge(profile: Profile, steps: int) -> Chart:
     # Each target moves with the rounding of its level, which then adds nothing to its error.
     targets = (targets[distinct] + curve.at(codes / 255) - curve.at(exact[distinct])).round(3)
     rgb: Codes = np.repeat(codes[:, None], 3, axis=1)
-    order = shuffled(rgb)
+    order = _shuffled(rgb)
     return Chart(rgb[order], f"Verification of {profile.description}", targets[order])
+
+
+def _shuffled(codes: Codes) -> Indices:
+    """Grays are too few to differ from the patches above and below as well as from those beside them."""
+    return shuffled(codes, strip_lengths=())

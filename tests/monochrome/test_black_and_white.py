@@ -84,7 +84,7 @@ def test_from_chart_to_verification(lattreg):
     levels = read_measurements([Path("read.csv")]).rgb[:, 0]
     steps, copies = np.unique(np.rint(255 * levels), return_counts=True)
     assert steps == pytest.approx(np.linspace(0, 255, 26), abs=0.5) and list(copies) == [4, *[2] * 24, 4]
-    assert abs(np.corrcoef(levels, np.arange(56))[0, 1]) < 0.3
+    assert abs(np.corrcoef(levels, np.arange(56))[0, 1]) < 0.3 and np.mean(np.abs(np.diff(levels)) > 0.2) > 0.95
 
     lattreg("profile", "read.csv", "--gray", "-o", "mode.icc")
     lattreg("chart", "--verify", "-p", "mode.icc", "-n", 21)
@@ -133,6 +133,17 @@ def test_apply_writes_rgb_or_gray_as_the_profile_is(lattreg):
         embedded = parse_profile(file.pages[0].iccprofile)
     assert embedded.colour_space == "GRAY" and "targ" not in embedded.tags
     assert "already converted" in lattreg("apply", "gray.tif", "-p", "gray.icc").stderr
+
+
+@pytest.mark.parametrize("options", [{"intent": "picture"}, {"simulate": "gray.icc"}])
+def test_other_conversions_send_a_gray_ramp_that_rises(options):
+    picture = np.concatenate([np.tile(as_rgb(LEVELS), (8, 1, 1)), noise("uint8", shape=(8, 256)) / 255])
+    sent = lattreg_cli.convert_image(picture, "rgb.icc", **options)
+    assert np.ptp(sent, axis=2).max() == 0 and np.diff(sent[0, :, 0]).min() >= 0 and sent[0, -1, 0] == 1
+
+
+def test_compare_takes_a_wedge_and_its_profile(samples):
+    assert lattreg_cli.compare("gray.icc", samples / "wedge.csv", "rgb.icc").rows[0].mean < 0.2
 
 
 def test_a_proof_is_sepia_and_a_tint_is_not_out_of_gamut():
