@@ -15,6 +15,7 @@ from lattreg_cli.outputs import Mark, Output
 
 State = Literal["intact", "edited", "cut short", "unsealed"]  # of an output. Version 0.2.0 sealed none.
 
+_ENDING_BYTES = 32  # a JPEG or PNG that has lost no more than this may still decode
 _HEAD_BYTES = 2 * MEGABYTE  # how far into a damaged file its mark is looked for
 
 
@@ -68,12 +69,21 @@ def _state(path: Path) -> State:
             seal = Seal.parse(properties_of(pages[0]).get("Seal", ""))
             if seal is None or seal.fits(path):
                 return "intact" if seal else "unsealed"
-            if path.stat().st_size < seal.file_bytes:  # it was cropped if it still decodes
+            missing = seal.file_bytes - path.stat().st_size
+            if 0 < missing <= _ENDING_BYTES and _lacks_ending(path):
+                return "cut short"
+            if missing > 0:  # it was cropped if it still decodes
                 for load in pages[0].blocks():
                     load()
     except DamagedImage:
         return "cut short"
     return "edited"
+
+
+def _lacks_ending(path: Path) -> bool:
+    """Whether it is without the last marker of a JPEG or a PNG. A TIFF has none."""
+    data = path.read_bytes()
+    return not data.endswith((b"\xff\xd9", b"IEND\xaeB`\x82")) and not data.startswith((b"II", b"MM"))
 
 
 def _properties_if_cut_short(path: Path) -> dict[str, str]:

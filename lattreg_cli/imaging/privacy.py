@@ -19,6 +19,7 @@ _PRIVATE_WORDS = "gps|latitude|longt?itude|altitude|serial|makernote"
 
 def without_location(page: Page) -> Page:
     tags = with_xmp(_without_private_tags(page.tags), lambda packet: xmp.without_words(packet, _PRIVATE_WORDS))
+    tags = with_xmp(tags, xmp.without_second_picture)
     comments = {key: text for key, text in page.comments.items() if not re.search(_PRIVATE_WORDS, key, re.IGNORECASE)}
     return replace(page, tags=tags, comments=comments)
 

@@ -1,24 +1,30 @@
-"""Resampling by Pillow's Lanczos filter, a band of rows at a time, so that it streams and uses every core."""
+"""Resampling by Pillow's Lanczos filter, a band of rows at a time, so that it streams and uses every core.
+
+Pillow gives the filter's weights, and they are applied as products of matrices. That is over twice as quick as its
+own `resize`, and takes any depth and any number of channels.
+"""
 
 import math
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
-from typing import Any, NamedTuple
+from functools import lru_cache, partial
+from typing import NamedTuple
 
 import numpy as np
 
+from lattreg_cli.errors import InputError
 from lattreg_cli.imaging.page import JPEG_BAND_ROWS, STRAIGHT_ALPHA, Loader, Page, Pixels
 from lattreg_cli.imaging.transparency import as_samples, white_of
 from lattreg_cli.parallel import in_order
 from lattreg_cli.transform.pixels import full_scale
 
+MAX_REDUCTION = 200
 _LANCZOS_RADIUS = 3  # in pixels of the coarser picture
-# A much larger picture is first averaged in squares, while it stays so many times the print's size, as in libvips.
-_REDUCING_GAP = 2
-_BAND_PIXELS = 2**21  # of the source or of the print, whichever has more. Bands overlap, so thin ones waste work.
-_EIGHT_BIT_MODES = {1: "L", 3: "RGB", 4: "CMYK"}  # by the number of channels, which Pillow filters alike
+_GROUP = JPEG_BAND_ROWS  # rows or columns of the result from one product. A larger matrix would be mostly zeros.
+_BAND_GROUPS = 4  # groups of rows in one job
+_PIECE_SAMPLES = 2**17  # as floats, they stay in a core's cache
+_LEAST_ALPHA = 1e-4
 
 
 class Box(NamedTuple):
@@ -30,28 +36,53 @@ class Box(NamedTuple):
     bottom: float
 
 
+class _Weights(NamedTuple):
+    """How a group of the result's rows, or columns, comes from the source's."""
+
+    source: slice
+    result: slice
+    matrix: Pixels  # (source, result)
+
+
 def resampled(page: Page, box: Box, width: int, height: int) -> Page:
     """That part of the page, at that size. It comes in strips, whatever the page came in."""
     source = replace(page.in_bands(), storage=replace(page.storage, tile=None))
     if (box.right - box.left, box.bottom - box.top) == (width, height) == (page.width, page.height):
         return source
-    step = (box.bottom - box.top) / height  # source rows to a row of the print
-    reduction = max(int(min(step, (box.right - box.left) / width) / _REDUCING_GAP), 1)
-    rows = JPEG_BAND_ROWS * max(int(_BAND_PIXELS / max(page.width * step, width) / JPEG_BAND_ROWS), 1)
-    margin = _LANCZOS_RADIUS * max(step, 1) + reduction
+    if max((box.right - box.left) / width, (box.bottom - box.top) / height) > MAX_REDUCTION:
+        raise InputError(f"would be reduced over {MAX_REDUCTION} times, the limit; give a larger size or dpi")
 
     def blocks() -> Iterator[Loader]:
-        window = _RowWindow(source)
-        for first in range(0, height, rows):
-            last = min(first + rows, height)
-            top, bottom = box.top + first * step, min(box.top + last * step, page.height)
-            start = max(int(top - margin), 0) // reduction * reduction  # every band averages the same squares
-            parts = window.rows(start, min(math.ceil(bottom + margin), page.height))
-            band = Box(box.left, top - start, box.right, bottom - start)
-            yield partial(_resample_band, page, parts, band, (width, last - first), reduction)
+        across = _weights(box.left, box.right, page.width, width)
+        window, groups = _RowWindow(source), _weights(box.top, box.bottom, page.height, height)
+        for first in range(0, len(groups), _BAND_GROUPS):
+            down = groups[first : first + _BAND_GROUPS]
+            parts = [window.rows(group.source) for group in down]
+            yield partial(_resample_band, page, parts, down, across)
         window.finish()
 
-    return replace(source, height=height, width=width, block_shape=(rows, width), blocks=blocks)
+    return replace(source, height=height, width=width, block_shape=(_GROUP * _BAND_GROUPS, width), blocks=blocks)
+
+
+@lru_cache(maxsize=8)  # the pictures of an order are mostly of one size
+def _weights(start: float, stop: float, source_length: int, length: int) -> list[_Weights]:
+    """Along one axis. A filter is linear, so its weights are what it makes of the identity matrix."""
+    from PIL import Image
+
+    step = (stop - start) / length
+    reach = _LANCZOS_RADIUS * max(step, 1)
+    groups = []
+    for first in range(0, length, _GROUP):
+        last = min(first + _GROUP, length)
+        near, far = start + first * step, min(start + last * step, source_length)
+        lowest, highest = max(int(near - reach), 0), min(math.ceil(far + reach), source_length)
+        count = highest - lowest
+        identity = Image.fromarray(np.eye(count, dtype=np.float32))
+        matrix = identity.resize(
+            (last - first, count), Image.Resampling.LANCZOS, (near - lowest, 0, far - lowest, count)
+        )
+        groups.append(_Weights(slice(lowest, highest), slice(first, last), np.asarray(matrix)))
+    return groups
 
 
 class _RowWindow:
@@ -62,7 +93,8 @@ class _RowWindow:
         self._held: deque[tuple[int, Pixels]] = deque()  # each block, with its first row
         self._end = 0
 
-    def rows(self, start: int, stop: int) -> list[Pixels]:
+    def rows(self, rows: slice) -> list[Pixels]:
+        start, stop = rows.start, rows.stop
         while self._held and self._held[0][0] + len(self._held[0][1]) <= start:
             self._held.popleft()
         while self._end < stop:
@@ -78,51 +110,45 @@ class _RowWindow:
             pass
 
 
-def _resample_band(page: Page, parts: list[Pixels], box: Box, size: tuple[int, int], reduction: int) -> Pixels:
-    from PIL import Image
-
-    def resize(image: Any) -> Pixels:
-        if reduction > 1:
-            image = image.reduce(reduction)
-        return np.asarray(image.resize(size, Image.Resampling.LANCZOS, [edge / reduction for edge in box]))
-
-    if page.dtype == np.uint8 and not page.extras:
-        pixels = np.concatenate(parts)
-        return np.atleast_3d(
-            resize(Image.frombytes(_EIGHT_BIT_MODES[page.channels], (page.width, len(pixels)), pixels.data))
-        )
-
-    # Pillow has no deeper colour images, so each channel goes through as floats.
-    planes = [np.concatenate([part[..., n] for part in parts], dtype=np.float32) for n in range(page.channels)]
-    if STRAIGHT_ALPHA in page.extras:
-        _weigh_by_alpha(page, planes)
-    results = [resize(Image.fromarray(plane)) for plane in planes]
-    if STRAIGHT_ALPHA in page.extras:
-        _undo_weighing(page, results)
+def _resample_band(page: Page, parts: list[list[Pixels]], down: list[_Weights], across: list[_Weights]) -> Pixels:
+    """`parts` holds the source's rows for each group of `down`."""
+    columns = slice(across[0].source.start, across[-1].source.stop)
+    top, rows = down[0].result.start, down[-1].result.stop - down[0].result.start
+    # Between the two passes the band lies on its side, so that each pass works along the first axis.
+    shortened = np.empty((page.width, page.channels, rows), np.float32)
+    for blocks, group in zip(parts, down, strict=True):
+        place = slice(group.result.start - top, group.result.stop - top)
+        piece_width = max(_PIECE_SAMPLES // (len(group.matrix) * page.channels), 1)
+        for left in range(columns.start, columns.stop, piece_width):
+            piece = np.concatenate([block[:, left : left + piece_width] for block in blocks], dtype=np.float32)
+            samples = _weighed_by_alpha(page, piece).reshape(len(piece), -1)
+            np.matmul(samples.T, group.matrix, out=shortened[left : left + piece_width].reshape(-1, rows)[:, place])
+    shortened = shortened.reshape(page.width, -1)
+    result = np.empty((across[-1].result.stop, page.channels * rows), np.float32)
+    for group in across:
+        np.matmul(group.matrix.T, shortened[group.source], out=result[group.result])
+    band = _unweighed(page, result.reshape(-1, page.channels, rows).transpose(2, 0, 1))
     if page.dtype.kind == "f":  # the filter's overshoot is no colour of the picture's
-        results = [result.clip(*_extremes(parts, number)) for number, result in enumerate(results)]
-    return np.dstack([as_samples(result, page.dtype) for result in results])
+        blocks = [block for group in parts for block in group]
+        band = band.clip(min(0, *map(np.min, blocks)), max(1, *map(np.max, blocks)))
+    return np.ascontiguousarray(as_samples(band, page.dtype))
 
 
-def _extremes(parts: list[Pixels], channel: int) -> tuple[float, float]:
-    """Black and white, or the channel's own extremes where it goes beyond them."""
-    lowest = min(float(part[..., channel].min()) for part in parts)
-    highest = max(float(part[..., channel].max()) for part in parts)
-    return min(lowest, 0), max(highest, 1)
+def _weighed_by_alpha(page: Page, pixels: Pixels) -> Pixels:
+    """In place. Colours that are hidden must not bleed into those that are seen, and so they become white."""
+    if STRAIGHT_ALPHA in page.extras:
+        pixels[..., : page.colours] -= white_of(page)
+        pixels[..., : page.colours] *= _alpha(page, pixels)
+    return pixels
 
 
-def _alpha(page: Page, planes: list[Pixels]) -> Pixels:
-    return planes[page.colours + page.extras.index(STRAIGHT_ALPHA)] / full_scale(page.dtype)
+def _unweighed(page: Page, pixels: Pixels) -> Pixels:
+    if STRAIGHT_ALPHA in page.extras:
+        alpha = _alpha(page, pixels)
+        pixels[..., : page.colours] *= np.divide(1, alpha, out=np.zeros_like(alpha), where=alpha > _LEAST_ALPHA)
+        pixels[..., : page.colours] += white_of(page)
+    return pixels
 
 
-def _weigh_by_alpha(page: Page, planes: list[Pixels]) -> None:
-    """Colours that are hidden must not bleed into those that are seen. They become white."""
-    alpha = _alpha(page, planes)
-    for number, white in enumerate(white_of(page)):
-        planes[number] = (planes[number] - white) * alpha
-
-
-def _undo_weighing(page: Page, planes: list[Pixels]) -> None:
-    alpha = _alpha(page, planes)
-    for number, white in enumerate(white_of(page)):
-        planes[number] = white + np.divide(planes[number], alpha, out=np.zeros_like(alpha), where=alpha > 1e-4)
+def _alpha(page: Page, pixels: Pixels) -> Pixels:
+    return pixels[..., [page.colours + page.extras.index(STRAIGHT_ALPHA)]] / np.float32(full_scale(page.dtype))

@@ -18,7 +18,6 @@ _STALE = {
     _NOTE_SPACE: b"HasExtendedXMP",
     b"http://ns.adobe.com/hdr-gain-map/1.0/": b"[A-Za-z]+",
     b"http://ns.google.com/photos/1.0/container/": b"Directory",
-    b"http://ns.google.com/photos/1.0/image/": b"Data|Mime",  # a whole second picture, with its own Exif
 }
 # The properties that give a size or a place in the picture.
 _GEOMETRY = {
@@ -62,6 +61,11 @@ def without_orientation(packet: bytes) -> bytes:
 
 def without_geometry(packet: bytes) -> bytes:
     return _without(packet, _GEOMETRY)
+
+
+def without_second_picture(packet: bytes) -> bytes:
+    """Google's camera stores the original of a portrait in the packet, as a whole file with its own Exif."""
+    return _without(packet, {b"http://ns.google.com/photos/1.0/image/": b"Data|Mime"})
 
 
 def without_words(packet: bytes, words: str) -> bytes:

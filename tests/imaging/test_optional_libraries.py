@@ -37,7 +37,7 @@ def test_jpeg_without_simplejpeg(monkeypatch, coding):
     monkeypatch.setattr(jpeg_decoding, "simplejpeg", None)
     for sound in (data, data[:-2] + bytes(200) + data[-2:], data + data):
         assert np.array_equal(jpeg_decoding.decode_jpeg(sound, channels), usual)
-    for damaged in (data[:-300], data[:-300] + data[-2:]):
+    for damaged in (data[:-lost] + end for lost in (12, 50, 300) for end in (b"", data[-2:])):
         with pytest.raises(ValueError, match=r"missing|cut short"):
             jpeg_decoding.decode_jpeg(damaged, channels)
 

@@ -23,7 +23,7 @@ _SPACES = {1: "GRAY", 3: "RGB", 4: "CMYK"}
 _MARKER = re.compile(rb"\xff+([\xc0-\xfe])")
 _RESTARTS = range(FIRST_RESTART, FIRST_RESTART + 8)
 _PROGRESSIVE, _FIRST_ARITHMETIC = 0xC2, 0xC9  # kinds of frame
-_FILLER = bytes(range(1, 255, 7))  # any coded data that holds no marker
+_FILLER = b"\xb6\xdb\x6d" * 10  # 110 over and over, which never decodes like the zeros that stand in for lost data
 _MOST_PADDING_VALUES = 64  # zeros or text have fewer different bytes than this, and coded pixels have more
 
 
