@@ -17,6 +17,7 @@ import lattreg_cli
 from lattreg_cli.cli.conversion_options import SOURCE_CHOICES, bpc_option, check_destination, image_intent_option
 from lattreg_cli.cli.options import PATH, config_option, force_option, json_option, profile_option
 from lattreg_cli.cli.output import EXIT_BAD_INPUT, progress, say, show_result
+from lattreg_cli.errors import ChoiceError
 
 if TYPE_CHECKING:
     from lattreg_cli.imaging.job import Job
@@ -97,7 +98,10 @@ def command(images: tuple[Path, ...], profile_path: Path | None, as_json: bool, 
             advance(_BAR_STEPS * done // total - shown)
             shown = _BAR_STEPS * done // total
 
-        batch = convert_images(images, profile_path, on_file=partial(_tell, as_json), on_progress=show, **options)
+        try:
+            batch = convert_images(images, profile_path, on_file=partial(_tell, as_json), on_progress=show, **options)
+        except ChoiceError as error:
+            raise click.UsageError(str(error)) from error
     if len(batch.files) > 1:
         say(", ".join(f"{count} {status}" for status, count in batch.counts.items()))
     used = batch.settings
@@ -105,10 +109,13 @@ def command(images: tuple[Path, ...], profile_path: Path | None, as_json: bool, 
         "profile": used.printer.name,
         "intent": used.intent,
         "bpc": used.bpc and used.intent not in ("absolute", "picture"),
+        "together": options["together"],
+        "simulate": used.simulate and used.simulate.name,
+        "proof": used.proof,
+        "size": used.size and asdict(used.size),
+        "keep_location": used.keep_location,
     }
-    how |= {"together": options["together"], "simulate": used.simulate and used.simulate.name}
     files = [{key: getattr(job, key) for key in _REPORTED} for job in batch.files]
-    how |= {"proof": used.proof, "size": used.size and asdict(used.size), "keep_location": used.keep_location}
     show_result(as_json, how | batch.counts | {"files": files}, "")
     if batch.counts["failed"]:
         sys.exit(EXIT_BAD_INPUT)
