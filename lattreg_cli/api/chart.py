@@ -99,8 +99,10 @@ def make_chart(
     is_gray = wedge or (kind == "verify" and is_monochrome(profiles[0]))
     if is_gray:
         count = wedge_steps(patches, room, is_repeated=wedge)
+    elif room:
+        count = room
     else:
-        count = room or _patch_count(patches, kind, bool(aim))
+        count = _patch_count(patches, kind, bool(aim))
     sources = files_of(*profiles)
     if isinstance(aim, Path):
         sources.append(aim)

@@ -1,5 +1,9 @@
 """The picture intent: a gamut map that is fitted to one picture, or to a series."""
 
+from dataclasses import dataclass, replace
+
+import numpy as np
+
 from lattreg_cli import tuning
 from lattreg_cli.arrays import Array
 from lattreg_cli.gamut_mapping.clip import Clip
@@ -8,13 +12,17 @@ from lattreg_cli.gamut_mapping.neighbourhoods import Neighbourhoods
 from lattreg_cli.gamut_mapping.toe import Toe
 from lattreg_cli.gamut_mapping.typical import typical_neighbourhoods
 from lattreg_cli.icc.container import Profile
-from lattreg_cli.transform.cms import from_lab, to_lab
+from lattreg_cli.transform.cms import from_lab, is_monochrome, to_lab
 from lattreg_cli.transform.conversion import darkest_gray
+
+_LIGHTNESS = np.array([1, 0, 0], np.float32)  # a factor that turns Lab into gray
 
 
 def clip_of(printer: Profile) -> Clip:
+    counted = _LIGHTNESS if is_monochrome(printer) else 1  # a black-and-white mode's tint is no error
+
     def round_trip(lab: Array) -> Array:
-        return to_lab(from_lab(lab, printer), printer)
+        return to_lab(from_lab(lab, printer), printer) * counted
 
     return Clip(round_trip, darkest_gray(printer))
 
@@ -31,3 +39,18 @@ def picture_map(seen: Neighbourhoods, clip: Clip) -> GamutMap:
         tuning.PICTURE_STEPS,
     )
     return fit_gamut_map(seen.weighing(1), clip, toe, settings)
+
+
+@dataclass(frozen=True)
+class ToneMap:
+    """A gamut map for a black-and-white mode, which sees only lightness."""
+
+    of_grays: GamutMap
+
+    def __call__(self, lab: Array) -> Array:
+        return self.of_grays(lab * _LIGHTNESS)
+
+
+def tone_map(seen: Neighbourhoods, clip: Clip) -> ToneMap:
+    """Fitted to the picture's grays. A fit to its colours would distort their lightness to make up for lost chroma."""
+    return ToneMap(picture_map(replace(seen, lab=seen.lab * _LIGHTNESS), clip))

@@ -9,6 +9,7 @@ from lattreg_cli.gamut_mapping.neighbourhoods import Neighbourhoods
 from lattreg_cli.icc.container import Profile, parse_profile
 from lattreg_cli.imaging.neighbours import neighbourhoods_of, neighbouring_colours
 from lattreg_cli.imaging.page import Page
+from lattreg_cli.transform.cms import is_monochrome
 from lattreg_cli.transform.conversion import Conversion, LabMap
 from lattreg_cli.transform.embedded import embedded_profile, same_printer
 from lattreg_cli.transform.pixels import GAMUT_TOLERANCE
@@ -31,8 +32,10 @@ class Rendering:
 
     def fit(self, seen: Neighbourhoods) -> LabMap:
         """The picture intent's gamut map."""
-        from lattreg_cli.gamut_mapping.picture import picture_map  # loads scipy
+        from lattreg_cli.gamut_mapping.picture import picture_map, tone_map  # loads scipy
 
+        if is_monochrome(self.simulated or self.printer):
+            return tone_map(seen, self._clip)
         return picture_map(seen, self._clip)
 
     def fit_to_page(self, page: Page, source: Profile) -> LabMap:

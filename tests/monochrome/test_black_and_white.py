@@ -1,6 +1,7 @@
 """Black-and-white profiles, from the chart to the print."""
 
 import json
+import shutil
 import struct
 from pathlib import Path
 
@@ -20,7 +21,7 @@ from lattreg_cli.transform.cms import INTENTS, convert, from_lab, to_lab
 from lattreg_cli.transform.spaces import built_in
 from sample_data.gray_mode import SimulatedGrayMode
 from sample_data.measure import measure_chart
-from tests.image_tools import noise, save, toy_printer
+from tests.image_tools import noise, save
 
 MODE = SimulatedGrayMode()
 LINEAR = np.linspace(MODE.black, MODE.paper, 256)
@@ -142,6 +143,13 @@ def test_other_conversions_send_a_gray_ramp_that_rises(options):
     assert np.ptp(sent, axis=2).max() == 0 and np.diff(sent[0, :, 0]).min() >= 0 and sent[0, -1, 0] == 1
 
 
+def test_the_picture_intent_prints_a_colour_as_the_gray_of_its_lightness():
+    colours = noise("uint8", shape=(32, 32)) / 255
+    grays = from_lab(to_lab(colours, built_in("sRGB")) * [1, 0, 0], built_in("sRGB"))
+    sent = lattreg_cli.convert_image(np.concatenate([colours, grays]), "rgb.icc", intent="picture")
+    assert sent[:32] == pytest.approx(sent[32:], abs=0.01)
+
+
 def test_compare_takes_a_wedge_and_its_profile(samples):
     assert lattreg_cli.compare("gray.icc", samples / "wedge.csv", "rgb.icc").rows[0].mean < 0.2
 
@@ -197,8 +205,8 @@ def test_a_target_curve_is_followed_as_far_as_the_paper_reaches(lattreg, target,
     assert printed(np.loadtxt("curve.cube", skiprows=2)[[255, 153, 0], 0]) == pytest.approx(expected, abs=0.3)
 
 
-def test_what_makes_no_sense_gets_a_message(lattreg, samples):
-    Path("colour.icc").write_bytes(toy_printer())
+def test_what_makes_no_sense_gets_a_message(lattreg, samples, sample_profile):
+    shutil.copy(sample_profile, "colour.icc")
     Path("reversing.csv").write_text("Gray,L\n0,90\n40,50\n60,55\n100,20\n")
     wedge, chart = samples / "wedge.csv", samples / "measurements.csv"
     refusals = {
