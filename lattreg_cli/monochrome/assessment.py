@@ -30,7 +30,7 @@ _VISIBLE_DRIFT = 1.0  # mean L*
 
 
 def is_wedge_test(profile: Profile, readings: Readings | None, chart: Path | None) -> bool:
-    """Whether `assess_wedge` applies. Some makers' black-and-white profiles hold made-up colours beside the grays."""
+    """Whether `assess_wedge` applies. A neutral mode's profile with made-up colours is known only by its test."""
     if is_monochrome(profile):
         return True
     return readings is not None and sends_grays_unchanged(profile) and is_wedge(readings.read(None, chart))

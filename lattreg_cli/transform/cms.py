@@ -24,6 +24,8 @@ from lattreg_cli.transform.spaces import built_in, with_tags
 INTENTS = {"perceptual": 0, "relative": 1, "saturation": 2, "absolute": 3}
 _DARKEST = {"RGB ": [0.0] * 3, "CMYK": [100.0] * 4}
 _VISIBLE_TINT = 0.02  # chroma
+_UNCORRECTED_TINT = 1.0  # chroma
+_LIGHTEST_GREEN = 80  # L*
 
 
 def convert(values: Array, source: Profile, target: Profile, intent: str = "relative", bpc: bool = False) -> Array:
@@ -52,8 +54,17 @@ def within_range(values: Array, device: Profile) -> Array:
 
 
 def is_monochrome(printer: Profile) -> bool:
-    """Whether an RGB printer profile is for a black-and-white mode, and so sends R = G = B for every colour."""
-    return _sends_gray_for(np.array([[50.0, 50, 30], [70, -40, 40], [40, 10, -50]]), printer)
+    """Whether an RGB printer profile is for a black-and-white mode.
+
+    Most such profiles send R = G = B for every colour. ABWProfileMaker's leave their tinted grays uncorrected, and
+    surround them with a working space's colours, whose green is lighter than any ink.
+    """
+    if not sends_grays_unchanged(printer):
+        return False
+    if _sends_gray_for(np.array([[50.0, 50, 30], [70, -40, 40], [40, 10, -50]]), printer):
+        return True
+    green, gray = to_lab(np.array([[0, 1, 0], [0.5, 0.5, 0.5]]), printer)
+    return bool(green[0] > _LIGHTEST_GREEN and np.hypot(*gray[1:]) > _UNCORRECTED_TINT)
 
 
 def sends_grays_unchanged(printer: Profile) -> bool:

@@ -228,6 +228,7 @@ def test_every_real_wedge_builds_without_a_misread(real_data):
     for path in paths:
         if path.suffix == ".icm":
             assert lattreg_cli.evaluate(path, path.with_name("epson9800_darkest_52x5.txt")).forward.mean < 0.3
+            assert not np.ptp(lattreg_cli.make_chart(verify=path).rgb, axis=1).any()
         else:
             kinds = [finding.kind for finding in lattreg_cli.make_profile(path).findings]
             assert kinds == (["uneven"] if "gravure" in path.name else [])
