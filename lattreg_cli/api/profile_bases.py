@@ -8,7 +8,7 @@ from math import ceil
 from pathlib import Path
 
 import numpy as np
-from scipy.spatial import KDTree
+import scipy  # its submodules load on first use
 
 from lattreg_cli.api.arguments import ProfileLike, as_list, is_path, listed_profiles, printer_profile
 from lattreg_cli.colour import delta_e76, to_relative
@@ -162,7 +162,7 @@ def _loaded(profile: Profile, readings: Patches) -> Base:
 
 def _repeats(readings: Patches, earlier: Patches) -> bool:
     """Whether many of the readings are the very ones in `earlier`."""
-    distances = KDTree(earlier.lab).query(readings.lab)[0]
+    distances = scipy.spatial.KDTree(earlier.lab).query(readings.lab)[0]
     return bool((distances < _SAME_READING).mean() > 0.25)
 
 

@@ -3,7 +3,7 @@
 from concurrent.futures import Executor
 
 import numpy as np
-from scipy import optimize
+import scipy  # its submodules load on first use
 
 from lattreg_cli.arrays import Array
 from lattreg_cli.model import tuning
@@ -46,7 +46,9 @@ def most_likely_parameters(observations: Observations, pool: Executor) -> Parame
 
     bounds = np.outer(_LIMIT * spread / unit, [-1, 1])
     options = {"maxfun": tuning.LIKELIHOOD_STEPS, "maxcor": tuning.LIKELIHOOD_STEPS, "ftol": 1e-5}
-    return unpack(optimize.minimize(cost, 0 * mean, jac=True, method="L-BFGS-B", bounds=bounds, options=options).x)
+    return unpack(
+        scipy.optimize.minimize(cost, 0 * mean, jac=True, method="L-BFGS-B", bounds=bounds, options=options).x
+    )
 
 
 def plain_estimate(observations: Observations, parameters: Parameters, pool: Executor) -> Estimate:

@@ -1,7 +1,7 @@
 """Where colours that cannot be printed go: to the nearest printable colour, with hue counting most."""
 
 import numpy as np
-from scipy.spatial import KDTree
+import scipy  # its submodules load on first use
 
 from lattreg_cli import tuning
 from lattreg_cli.arrays import Array
@@ -16,7 +16,7 @@ def clip_to_gamut(model: PrinterModel, lab: Array) -> Nearest:
     """The nearest print of (n, 3) relative colours. Distances are in the hue space, and about zero in the gamut."""
     targets, seeds = to_hue_space(lab), Lattice.unit(3, tuning.CLIP_SEEDS).nodes()
     weights = np.array([1, tuning.CLIP_CHROMA_WEIGHT, tuning.CLIP_CHROMA_WEIGHT])
-    start = seeds[KDTree(to_hue_space(model.relative(seeds)) * weights).query(targets * weights)[1]]
+    start = seeds[scipy.spatial.KDTree(to_hue_space(model.relative(seeds)) * weights).query(targets * weights)[1]]
     metric = hue_metric(targets, tuning.CLIP_CHROMA_WEIGHT, tuning.CLIP_HUE_WEIGHT)
     return nearest_print(DeviceTable(to_hue_space(model.table)).at, targets, start, tuning.CLIP_STEPS, metric)
 

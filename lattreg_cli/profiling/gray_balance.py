@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
-from scipy import optimize
+import scipy  # its submodules load on first use
 
 from lattreg_cli import tuning
 from lattreg_cli.arrays import Array
@@ -68,7 +68,7 @@ def fit_gray_balance(model: PrinterModel) -> GrayBalance:
         steps = _PROBE * np.eye(len(log_slopes))
         return (residuals(log_slopes + steps) - residuals(log_slopes - steps)).T / (2 * _PROBE)
 
-    fit = optimize.least_squares(
+    fit = scipy.optimize.least_squares(
         lambda log_slopes: residuals(log_slopes[None])[0],
         np.zeros(knots * 3),
         jacobian,

@@ -7,7 +7,7 @@ light colour that loses chroma also darkens. The curves never cross, so distinct
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import ndimage
+import scipy  # its submodules load on first use
 
 from lattreg_cli import tuning
 from lattreg_cli.arrays import Array
@@ -55,9 +55,9 @@ class _Curves:
         rows, columns = np.rint(_cells(own_level, own_hue)).astype(int)
         greatest = np.zeros((_LEVELS, _HUES))
         np.maximum.at(greatest, (rows, columns % _HUES), chroma)
-        blurred = ndimage.gaussian_filter(greatest, tuning.BOUNDARY_BLUR, mode=("nearest", "wrap"))
+        blurred = scipy.ndimage.gaussian_filter(greatest, tuning.BOUNDARY_BLUR, mode=("nearest", "wrap"))
         smooth = np.pad(blurred, ((0, 0), (0, 1)), "wrap")
-        return np.maximum(ndimage.map_coordinates(smooth, _cells(level, hue), order=1, mode="nearest"), 1.0)
+        return np.maximum(scipy.ndimage.map_coordinates(smooth, _cells(level, hue), order=1, mode="nearest"), 1.0)
 
 
 def _cells(level: Array, hue: Array) -> Array:
@@ -90,7 +90,7 @@ def saturation_table(
 def _blurred(values: Array, lattice: Lattice) -> Array:
     """Squeezed colours skim the gamut's surface and cut the colorimetric table's cells, whose corners would ring."""
     grid = values.reshape(*lattice.shape, 3)
-    return ndimage.gaussian_filter(grid, tuning.EDGE_BLUR, mode="nearest", axes=(0, 1, 2)).reshape(-1, 3)
+    return scipy.ndimage.gaussian_filter(grid, tuning.EDGE_BLUR, mode="nearest", axes=(0, 1, 2)).reshape(-1, 3)
 
 
 def _soft_limit(x: Array, source: Array, knee: float) -> Array:
