@@ -19,6 +19,7 @@ import tifffile
 from PIL import Image
 
 from benchmarks.apply_speed import LATTREG
+from benchmarks.tables import print_table
 from lattreg_cli.colour import delta_e76
 from lattreg_cli.icc.container import read_profile
 from lattreg_cli.transform.cms import INTENTS, to_lab
@@ -41,7 +42,7 @@ def run(*command: object) -> None:
     subprocess.run(list(map(str, command)), check=True, capture_output=True)
 
 
-def compare(image: Path, tiff: Path, printer: Path, intent: str) -> str:
+def compare(image: Path, tiff: Path, printer: Path, intent: str) -> list[str]:
     """`tiff` holds the image's pixels, for LittleCMS."""
     output, profile = image.with_name("out.tif"), read_profile(printer)
 
@@ -53,8 +54,8 @@ def compare(image: Path, tiff: Path, printer: Path, intent: str) -> str:
     tificc = ["tificc", "-w16", f"-t{INTENTS[intent]}", "-b", f"-o{printer}"]
     exact = printed(*tificc, "-c0", tiff, output)
     ours = printed(*LATTREG, "apply", image, "-p", printer, "--intent", intent, "--depth", 16, "-o", output)
-    errors = {"lattreg": delta_e76(ours, exact), "tificc": delta_e76(printed(*tificc, tiff, output), exact)}
-    return ", ".join(f"{name} {e.mean():.3f} / {np.percentile(e, 99):.2f}" for name, e in errors.items())
+    errors = delta_e76(ours, exact), delta_e76(printed(*tificc, tiff, output), exact)
+    return [f"{each.mean():.3f} / {np.percentile(each, 99):.2f}" for each in errors]
 
 
 def through_formats(photo: Path, tiff: Path) -> Iterator[tuple[str, Path]]:
@@ -78,14 +79,17 @@ def main() -> None:
     parser.add_argument("--photo", type=Path)
     arguments = parser.parse_args()
     pixels = np.random.default_rng(0).integers(0, 65536, (300, 300, 3), np.uint16)
+    rows = []
     with tempfile.TemporaryDirectory() as scratch:
         image = Path(scratch, "in.tif")
         for printer in arguments.printers:
             for source in SOURCES:
                 tifffile.imwrite(image, pixels, photometric="rgb", iccprofile=source.data)
-                print(f"{source.name} to {printer.name}: {compare(image, image, printer, arguments.intent)}")
+                rows.append([printer.name, source.name, *compare(image, image, printer, arguments.intent)])
             for name, coded in through_formats(arguments.photo, image) if arguments.photo else ():
-                print(f"{name} to {printer.name}: {compare(coded, image, printer, arguments.intent)}")
+                rows.append([printer.name, name, *compare(coded, image, printer, arguments.intent)])
+    title = "Printed ΔE76 of apply from unoptimised LittleCMS, as mean / 99th percentile"
+    print_table(title, ["Printer", "Source", "lattreg", "LittleCMS's default"], rows)
 
 
 if __name__ == "__main__":

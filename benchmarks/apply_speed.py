@@ -5,7 +5,9 @@
 PHOTOS is a folder of at least six JPEG photographs. LASER.icc is a profile of a printer with an uneven response,
 which needs a finer link. Both profiles must be v2, for cctiff. The peers come from Debian's libvips-tools, argyll and
 liblcms2-utils; one that is missing is left out. Every tool converts with the relative intent, keeps the format and the
-depth, and writes JPEG at quality 98. It needs 5 GB of scratch space, and 6 more with --huge.
+depth, and writes JPEG at quality 98. The rows with a print size write JPEG, and their peer is `vips thumbnail` with an
+output profile.
+It needs 5 GB of scratch space, and 6 more with --huge.
 
 The command and the peers are timed as whole processes. "Warm" is with a filled cache, as from the third run on, and
 "cold" is with an empty cache. "Python" is `convert_images`, warm, in a process that has already imported it.
@@ -25,35 +27,53 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import lattreg_cli
 from benchmarks.apply_inputs import Sort, huge_file, image_file, version_2
+from benchmarks.tables import print_table
 from lattreg_cli.imaging.page import JPEG_QUALITY
 from lattreg_cli.transform.spaces import built_in
 
 LATTREG = [sys.executable, "-m", "lattreg_cli"]
 BATCH = 6
 PEERS = ("vips", "cctiff", "tificc", "jpgicc")
+
+
+class Row(NamedTuple):
+    label: str
+    sort: Sort
+    print_size: tuple[str, int] | None = None  # for --size, with the pixels along its long side
+
+
 ROWS = {
-    "jpeg": ("JPEG to JPEG", Sort("jpg")),
-    "png": ("PNG to PNG", Sort("png")),
-    "tiff8": ("8-bit TIFF", Sort()),
-    "cmyk": ("8-bit CMYK TIFF", Sort(cmyk=True)),
-    "laser": ("16-bit TIFF, into the laser's profile", Sort(depth=16)),
-    "tiff16": ("16-bit TIFF", Sort(depth=16)),
-    "zip": ("16-bit ZIP TIFF; only lattreg compresses its output", Sort(depth=16, zipped=True)),
-    "small": ("2 MP JPEG to JPEG", Sort("jpg", size=(1732, 1155))),
+    "jpeg": Row("JPEG to JPEG", Sort("jpg")),
+    "png": Row("PNG to PNG", Sort("png")),
+    "tiff8": Row("8-bit TIFF", Sort()),
+    "cmyk": Row("8-bit CMYK TIFF", Sort(cmyk=True)),
+    "laser": Row("16-bit TIFF, into the laser's profile", Sort(depth=16)),
+    "tiff16": Row("16-bit TIFF", Sort(depth=16)),
+    "zip": Row("16-bit ZIP TIFF; only lattreg compresses its output", Sort(depth=16, zipped=True)),
+    "small": Row("2 MP JPEG to JPEG", Sort("jpg", size=(1732, 1155))),
+    "size": Row("JPEG to an 8 × 10 in JPEG", Sort("jpg"), ("8x10in", 3000)),
+    "size4x6": Row("JPEG to a 4 × 6 in JPEG", Sort("jpg"), ("4x6in", 1800)),
+    "size16": Row("16-bit TIFF to an 8 × 10 in JPEG", Sort(depth=16), ("8x10in", 3000)),
 }
 
 
-def peer_commands(image: Path, output: Path, sort: Sort, printer: Path, srgb: Path) -> dict[str, list]:
-    is_jpeg, source = sort.suffix == "jpg", image if sort.cmyk else srgb  # cctiff can take a TIFF's own profile
+def peer_commands(image: Path, output: Path, row: Row, printer: Path, srgb: Path) -> dict[str, list]:
+    sort, as_jpeg = row.sort, f"{output.with_suffix('.jpg')}[Q={JPEG_QUALITY}]"
+    if row.print_size:
+        return {"vips": ["vips", "thumbnail", image, as_jpeg, row.print_size[1], "--export-profile", printer]}
+    is_jpeg = sort.suffix == "jpg"
+    source = image if sort.cmyk else srgb  # cctiff can take a TIFF's own profile
     vips_options = ["--embedded", "--intent", "relative", "--black-point-compensation", "--depth", sort.depth]
-    commands = {"vips": ["icc_transform", image, f"{output}{f'[Q={JPEG_QUALITY}]' * is_jpeg}", printer, *vips_options]}
+    commands = {"vips": ["icc_transform", image, as_jpeg if is_jpeg else output, printer, *vips_options]}
     if sort.suffix != "png":
-        commands["cctiff"] = ["-N", *[f"-q{JPEG_QUALITY}"] * is_jpeg, "-ir", source, "-ir", printer, image, output]
-        own = ("jpgicc", f"-q{JPEG_QUALITY}") if is_jpeg else ("tificc", f"-w{sort.depth}")
-        commands[own[0]] = [own[1], f"-o{printer}", "-t1", "-b", image, output]
+        quality = [f"-q{JPEG_QUALITY}"] if is_jpeg else []
+        commands["cctiff"] = ["-N", *quality, "-ir", source, "-ir", printer, image, output]
+        little_cms = "jpgicc" if is_jpeg else "tificc"
+        commands[little_cms] = [*(quality or [f"-w{sort.depth}"]), f"-o{printer}", "-t1", "-b", image, output]
     return {name: [name, *arguments] for name, arguments in commands.items()}
 
 
@@ -73,20 +93,22 @@ def measure(work: Callable[[], object], outputs: Path) -> tuple[float, int]:
     return result
 
 
-def compare(row: str, files: int, scratch: Path, arguments: argparse.Namespace) -> str:
-    (label, sort), printer = ROWS[row], arguments.laser if row == "laser" else arguments.printer
-    inputs = [image_file(path, sort, arguments.keep or scratch) for path in photographs(arguments.photos)[:BATCH]]
+def compare(name: str, files: int, scratch: Path, arguments: argparse.Namespace) -> list[str]:
+    row, printer = ROWS[name], arguments.laser if name == "laser" else arguments.printer
+    options = {"format": "jpg", "size": row.print_size[0]} if row.print_size else {"format": row.sort.suffix}
+    inputs = [image_file(path, row.sort, arguments.keep or scratch) for path in photographs(arguments.photos)[:BATCH]]
     outputs, srgb = scratch / "out", scratch / "srgb.icc"
     srgb.write_bytes(version_2(built_in("sRGB")))
 
     def tools(images: list[Path]) -> dict[str, Callable[[], object]]:
-        command = [*LATTREG, "apply", *images, "-p", printer, "-o", outputs, "--format", sort.suffix]
-        each = [peer_commands(image, outputs / image.name, sort, printer, srgb) for image in images]
+        command = [*LATTREG, "apply", *images, "-p", printer, "-o", outputs]
+        command += [f"--{option}={value}" for option, value in options.items()]
+        each = [peer_commands(image, outputs / image.name, row, printer, srgb) for image in images]
         names = [name for name in each[0] if name in arguments.peers and shutil.which(name)]
         return {
             "warm": partial(run_all, [command]),
             "cold": partial(run_all, [command], LATTREG_CACHE=str(outputs / "cache")),
-            "Python": partial(lattreg_cli.convert_images, images, printer, output=outputs, format=sort.suffix),
+            "Python": partial(lattreg_cli.convert_images, images, printer, output=outputs, **options),
         } | {name: partial(run_all, [commands[name] for commands in each], arguments.at_once) for name in names}
 
     for _ in range(2):  # the first run stores the link, and the second the table for 8-bit colours
@@ -101,7 +123,7 @@ def compare(row: str, files: int, scratch: Path, arguments: argparse.Namespace) 
     fastest = min(peers, key=seconds.__getitem__)
     cells = [f"{seconds[name]:.2f} s, {seconds[fastest] / seconds[name]:.2f}×" for name in ours]
     sizes = ", ".join(f"{results['warm'][0][1] / results[name][0][1]:.2f} of {name}'s" for name in peers)
-    return "| " + " | ".join([label, str(files), f"{fastest}, {seconds[fastest]:.2f} s", *cells, sizes]) + " |"
+    return [row.label, str(files), f"{fastest}, {seconds[fastest]:.2f} s", *cells, sizes]
 
 
 def photographs(folder: Path) -> list[Path]:
@@ -136,13 +158,13 @@ def main() -> None:
     if len(photographs(arguments.photos)) < BATCH:
         parser.error(f"{arguments.photos} holds fewer than {BATCH} .jpg files")
     compileall.compile_dir(Path(lattreg_cli.__file__).parent, quiet=1)  # as pip does when it installs
-    print("| Input | Files | Fastest peer | Warm | Cold | Python | Size of the output |\n" + "|---" * 7 + "|")
+    header = ["Input", "Files", "Fastest peer", "Warm", "Cold", "Python", "Size of the output"]
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
         os.environ["LATTREG_CACHE"] = str(scratch / "cache")
-        for row in filter(None, arguments.only.split(",")):
-            for files in arguments.files:
-                print(compare(row, files, scratch, arguments), flush=True)
+        cases = [(row, files) for row in arguments.only.split(",") if row for files in arguments.files]
+        rows = [compare(row, files, scratch, arguments) for row, files in cases]
+        print_table("Speed of apply, and the fastest peer's time over lattreg's", header, rows)
         if arguments.huge:
             print(huge(huge_file(photographs(arguments.photos)[0], scratch), arguments.printer))
 
