@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Literal
 
 from lattreg_cli.errors import InputError
 from lattreg_cli.files import MEGABYTE
@@ -12,8 +11,6 @@ from lattreg_cli.imaging.image_files import DamagedImage, open_image
 from lattreg_cli.imaging.marks import mark_of, properties_of
 from lattreg_cli.imaging.seal import Seal
 from lattreg_cli.outputs import Mark, Output
-
-State = Literal["intact", "edited", "cut short", "unsealed"]  # of an output. Version 0.2.0 sealed none.
 
 _ENDING_BYTES = 32  # a JPEG or PNG that has lost no more than this may still decode
 _HEAD_BYTES = 2 * MEGABYTE  # how far into a damaged file its mark is looked for
@@ -43,41 +40,33 @@ class _CheckedMarks:
     """`read_mark`, which also tells an output that was edited. That takes reading it all, so it is done only once."""
 
     def __init__(self) -> None:
-        self._states: dict[tuple[int, ...], State] = {}
+        self._marks: dict[tuple[int, ...], Mark | None] = {}
 
     def __call__(self, path: Path) -> Mark | None:
-        mark = read_mark(path)
-        return mark and mark._replace(edited=self.state(path) == "edited")
-
-    def state(self, path: Path) -> State:
         status = path.stat()
         version = status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
-        if version not in self._states:
-            self._states[version] = _state(path)
-        return self._states[version]
+        if version not in self._marks:
+            mark = read_mark(path)
+            self._marks[version] = mark and mark._replace(edited=_is_edited(path))
+        return self._marks[version]
 
 
-def state_of(output: Output) -> State:
-    """Of the file that an `image_output` would replace."""
-    assert isinstance(output.read_mark, _CheckedMarks)
-    return output.read_mark.state(output.path)
-
-
-def _state(path: Path) -> State:
+def _is_edited(path: Path) -> bool:
+    """Whether it no longer fits its seal, for any cause but being cut short, which leaves no work to lose."""
     try:
         with open_image(path) as pages:
             seal = Seal.parse(properties_of(pages[0]).get("Seal", ""))
-            if seal is None or seal.fits(path):
-                return "intact" if seal else "unsealed"
+            if seal is None or seal.fits(path):  # version 0.2.0 sealed nothing
+                return False
             missing = seal.file_bytes - path.stat().st_size
             if 0 < missing <= _ENDING_BYTES and _lacks_ending(path):
-                return "cut short"
-            if missing > 0:  # it was cropped if it still decodes
+                return False
+            if missing > 0:  # it was cropped, if it still decodes
                 for load in pages[0].blocks():
                     load()
     except DamagedImage:
-        return "cut short"
-    return "edited"
+        return False
+    return True
 
 
 def _lacks_ending(path: Path) -> bool:

@@ -9,13 +9,13 @@ from pathlib import Path
 
 from lattreg_cli.errors import InputError
 from lattreg_cli.imaging.convert import ApplySettings, printer_of
-from lattreg_cli.imaging.earlier_outputs import image_output, read_mark, state_of
+from lattreg_cli.imaging.earlier_outputs import image_output, read_mark
 from lattreg_cli.imaging.image_files import READ_FORMATS, open_image
 from lattreg_cli.imaging.job import Job
 from lattreg_cli.imaging.marks import CHART, PRINT, PROOF, is_proof, mark_of, properties_of
 from lattreg_cli.imaging.naming import Origins, default_outputs, find_images, renaming_notes
 from lattreg_cli.imaging.page import Page
-from lattreg_cli.imaging.seal import fingerprint
+from lattreg_cli.imaging.seal import Seal, fingerprint
 from lattreg_cli.outputs import Mark, Output
 from lattreg_cli.parallel import in_order
 from lattreg_cli.transform.embedded import printer_digest
@@ -129,14 +129,15 @@ def _check_output(job: Job, settings: ApplySettings, update: bool) -> Job:
     """The job, unless its output may not be written or is up to date."""
     if job.target is None:
         return job
+    target, earlier = job.target, _first_page(job.target.path)
     try:
-        if job.target.path.parent.is_dir() or not job.target.is_default:
-            job.target.check()
-        if earlier := _first_page(job.target.path):
-            return _compare_with_earlier(job, job.target, earlier, settings, update)
+        if update and earlier and _is_up_to_date(job.input, target, earlier, settings):
+            return job.skipped(f"{target.path} is up to date")
+        if target.path.parent.is_dir() or not target.is_default:
+            target.check()
+        return _replacing(job, target, earlier, settings) if earlier else job
     except (InputError, OSError) as error:
         return job.failed(error)
-    return job
 
 
 def _first_page(path: Path) -> Page | None:
@@ -146,15 +147,22 @@ def _first_page(path: Path) -> Page | None:
     return None
 
 
-def _compare_with_earlier(job: Job, target: Output, earlier: Page, settings: ApplySettings, update: bool) -> Job:
+def _is_up_to_date(source: Path, target: Output, earlier: Page, settings: ApplySettings) -> bool:
+    """Whether the output was made from these very bytes with these settings, and is still as it was written."""
+    properties = properties_of(earlier)
+    if mark_of(earlier) != target.mark or properties.get("Recipe") != settings.recipe:
+        return False
+    seal = Seal.parse(properties.get("Seal", ""))
+    return seal is not None and properties.get("Source") == fingerprint(source) and seal.fits(target.path)
+
+
+def _replacing(job: Job, target: Output, earlier: Page, settings: ApplySettings) -> Job:
+    """The job, with a note if the output that it replaces was for another profile."""
     properties, mark = properties_of(earlier), mark_of(earlier)
     if mark is None or mark.kind != target.kind:
         return job
-    is_of_this_image = mark == target.mark
-    if update and is_of_this_image and properties.get("Recipe") == settings.recipe:  # noqa: SIM102 (cheap tests first)
-        if properties.get("Source") == fingerprint(job.input) and state_of(target) == "intact":
-            return job.skipped(f"{target.path} is up to date")
-    if is_of_this_image and "Seal" not in properties and not target.force and _looks_edited(job.input, target, earlier):
+    is_unsealed = "Seal" not in properties and mark == target.mark
+    if is_unsealed and not target.force and _looks_edited(job.input, target, earlier):
         problem = f"has another size than its source, so it may have been edited since lattreg made this {target.kind}"
         raise InputError(f"{problem}; choose another output name, or add --force to replace it", target.path)
 

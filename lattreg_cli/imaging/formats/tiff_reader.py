@@ -73,7 +73,7 @@ def read_pages(file: BinaryIO) -> list[Page]:
     pages: list[Page] = []
     for index, (offset, (directory, damaged)) in enumerate(directories.items()):
         file.seek(offset)
-        source = tifffile.TiffPage(tiff, index=index)
+        source = tifffile.TiffPage(tiff, index=index) if index else tiff.pages.first
         notes = _check_hidden_pictures(source, directory, reader, len(directories))
         page = _page(source, directory, damaged, reader.format)
         if page.profile is None and page.is_preview and pages and pages[-1].space == page.space:
