@@ -55,6 +55,7 @@ COUNTS: dict[ChartKind, PatchCounts] = {
 }
 MOST_STEPS = 256  # in a wedge, since its pages have 8 bits
 FEWEST_FOCUSED = 100  # patches in a focused chart that must also make a profile on its own
+FEWEST_GRAYS = 5  # in a verification chart, which is enough to measure the gray balance
 GRAY: Final = "gray"  # the focus for black-and-white work
 
 _MILLIMETRES_IN = {"": 1, "mm": 1, "cm": 10, "in": 25.4}

@@ -1,6 +1,7 @@
 """Where lattreg's own pages put each patch. Lengths are in millimetres, from the top left of the page's image."""
 
 from dataclasses import dataclass
+from string import ascii_uppercase
 
 from lattreg_cli.charts.choices import PageSize
 
@@ -26,7 +27,8 @@ class Layout:
 
     @property
     def legend_height(self) -> float:
-        return _LEGEND_HEIGHT + _BLANKS_HEIGHT * (self.image_size[0] < _ONE_ROW_OF_BLANKS)
+        is_narrow = self.image_size[0] < _ONE_ROW_OF_BLANKS
+        return _LEGEND_HEIGHT + _BLANKS_HEIGHT if is_narrow else _LEGEND_HEIGHT
 
     @property
     def strip_length(self) -> int:
@@ -52,4 +54,6 @@ class Layout:
 
 def strip_name(strip: int) -> str:
     """A to Z, then AA, AB and so on, for strips counted from 0 through the whole chart."""
-    return (strip_name(strip // 26 - 1) if strip >= 26 else "") + chr(ord("A") + strip % 26)
+    rounds, letter = divmod(strip, len(ascii_uppercase))
+    prefix = strip_name(rounds - 1) if rounds else ""
+    return prefix + ascii_uppercase[letter]

@@ -31,23 +31,47 @@ class Recipe(NamedTuple):
     corners_from: float  # the fewest patches that hold all the corners; a smaller chart learns more inside the cube
     grays: float  # how many lie on R = G = B, for each square root of the number of patches
     neutrals: float  # the same, for those on or round the colours that print neutral
-    doubt: float  # how far off, in RGB, the guess at the value that prints a given colour may be
-    unfocused: tuple[int, float]  # with a focus, the fewest patches and the least share that go to all colours
+    rgb_error: float  # how far off, in RGB, the guess at the value that prints a given colour may be
+    general_patches: int  # with a focus, at least this many patches still cover all colours
+    general_share: float  # and at least this share of them
 
 
 RECIPES = {
     "profiling": Recipe(
-        "Profiling chart", repeats=2, corners_from=0, grays=0.75, neutrals=0.6, doubt=0.07, unfocused=(64, 0.5)
+        "Profiling chart",
+        repeats=2,
+        corners_from=0,
+        grays=0.75,
+        neutrals=0.6,
+        rgb_error=0.07,
+        general_patches=64,
+        general_share=0.5,
     ),
     "base": Recipe(
-        "Chart with a base", repeats=1, corners_from=100, grays=0, neutrals=0.7, doubt=0.02, unfocused=(12, 0.35)
+        "Chart with a base",
+        repeats=1,
+        corners_from=100,
+        grays=0,
+        neutrals=0.7,
+        rgb_error=0.02,
+        general_patches=12,
+        general_share=0.35,
     ),
-    "refine": Recipe("Second chart", repeats=0, corners_from=inf, grays=0, neutrals=0.3, doubt=0, unfocused=(6, 0)),
+    "refine": Recipe(
+        "Second chart",
+        repeats=0,
+        corners_from=inf,
+        grays=0,
+        neutrals=0.3,
+        rgb_error=0,
+        general_patches=6,
+        general_share=0,
+    ),
 }
-_PATCHES_A_REPEAT = 30  # a smaller chart cannot spare one
+_PATCHES_A_REPEAT = 30  # white and black are repeated once for each this many patches, up to the recipe's number
 _FOCUS_WHITES = 0.12  # the share of a gray focus that is bare paper, which every neutral is judged against
 _LEAST_REACH = 0.02  # in RGB, round a picture's colours
-_FEWEST_COLOURS = COUNTS["base"].fewest  # every chart has this many different ones, and repeats come on top
+_FEWEST_DISTINCT = COUNTS["base"].fewest  # every chart has this many different ones, and repeats come on top
 _GOLDEN_ANGLE = np.pi * (3 - sqrt(5))
 _WHITE, _BLACK = _ENDS = np.array([[1.0, 1, 1], [0, 0, 0]])
 
@@ -84,12 +108,14 @@ def profiling_chart(count: int, known: Knowledge | None = None, focus: str | Pat
 def choose_patches(count: int, known: Knowledge | None = None, focus: str | Path | None = None) -> Codes:
     known = known or Knowledge.none()
     recipe = RECIPES[known.kind]
-    picture = picture_probes(focus, known.guide, _LEAST_REACH + recipe.doubt) if isinstance(focus, Path) else None
-    general = max(recipe.unfocused[0], round(recipe.unfocused[1] * count)) if focus else count
+    picture = None
+    if isinstance(focus, Path):
+        picture = picture_probes(focus, known.guide, _LEAST_REACH + recipe.rgb_error)
+    general = max(recipe.general_patches, round(recipe.general_share * count)) if focus else count
     repeats = np.tile(_ENDS, (min(recipe.repeats, general // _PATCHES_A_REPEAT), 1))
     rgb = _anchors(general, known, with_neutrals=focus != GRAY)
     if focus == GRAY:
-        whites = min(round(_FOCUS_WHITES * (count - general)), count - _FEWEST_COLOURS)
+        whites = min(round(_FOCUS_WHITES * (count - general)), count - _FEWEST_DISTINCT)
         repeats = np.vstack([repeats, np.tile(_WHITE, (whites, 1))])
         rgb = np.vstack([rgb, _neutrals(count - general - whites, known)])
 
@@ -115,16 +141,18 @@ def _anchors(count: int, known: Knowledge, with_neutrals: bool) -> Array:
 
 
 def _neutrals(count: int, known: Knowledge) -> Array:
-    """A spiral round the values that should print neutral, as wide as the doubt about them."""
+    """A spiral round the values that should print neutral, as wide as the likely error of that guess."""
     if not count:
         return np.empty((0, 3))
     axis = from_lab(np.outer(np.linspace(0, 1, count + 2)[1:-1], [100, 0, 0]), known.guide, bpc=True)
-    hues = sqrt(2 / 3) * np.cos(_GOLDEN_ANGLE * np.arange(count)[:, None] + 2 * np.pi * np.arange(3) / 3)
-    return (axis + RECIPES[known.kind].doubt * hues).clip(0, 1)
+    # Unit vectors at right angles to the gray axis, each turned by the golden angle from the last.
+    angles = _GOLDEN_ANGLE * np.arange(count)[:, None] + 2 * np.pi * np.arange(3) / 3
+    hues = sqrt(2 / 3) * np.cos(angles)
+    return (axis + RECIPES[known.kind].rgb_error * hues).clip(0, 1)
 
 
 def _distinct_codes(rgb: Array) -> Codes:
-    """Rounded to 8 bits. A patch that falls on an earlier one wanders off it, in steps that grow."""
+    """Rounded to 8 bits. A patch that falls on an earlier one is moved off it, by ever larger random steps."""
     codes, random = np.rint(255 * rgb).astype(np.int64), np.random.default_rng(0)
     taken = set()
     for code in codes:

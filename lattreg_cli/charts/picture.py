@@ -13,7 +13,7 @@ from lattreg_cli.icc.container import Profile
 from lattreg_cli.imaging.sampling import sample_picture
 from lattreg_cli.transform.conversion import Conversion
 
-_CELLS = 32  # along each side of the cube, for counting the area that each colour covers
+_HISTOGRAM_BINS = 32  # along each side of the cube, for counting the area that each colour covers
 
 
 def picture_probes(path: Path, profile: Profile, reach: float) -> Probes:
@@ -26,7 +26,7 @@ def picture_probes(path: Path, profile: Profile, reach: float) -> Probes:
     except InputError as error:  # `chart` has no --source to offer as the remedy
         raise InputError(re.sub("name [^;]* with --source", "embed the right profile", error.message), path) from error
     rgb = Conversion(sample.source, profile).exact(sample.colours)
-    cell = np.unique(np.rint(_CELLS * rgb), axis=0, return_inverse=True)[1]
+    cell = np.unique(np.rint(_HISTOGRAM_BINS * rgb), axis=0, return_inverse=True)[1]
     weights = sample.opacity / np.sqrt(np.bincount(cell, sample.opacity))[cell]
 
     def probes(count: int, margin: float) -> Array:

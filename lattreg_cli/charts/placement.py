@@ -51,8 +51,10 @@ def _evenly(count: int, fixed: Array, probes: Probes) -> Array:
     points = colours[:count].copy()
     for _ in range(_LLOYD_ROUNDS):
         owners = KDTree(np.vstack([points, fixed])).query(colours)[1]
-        sizes, *sums = (np.bincount(owners, weights, count)[:count] for weights in (None, *colours.T))
-        points[sizes > 0] = np.column_stack(sums)[sizes > 0] / sizes[sizes > 0, None]
+        sizes = np.bincount(owners, minlength=count)[:count]
+        sums = np.column_stack([np.bincount(owners, channel, count)[:count] for channel in colours.T])
+        has_colours = sizes > 0
+        points[has_colours] = sums[has_colours] / sizes[has_colours, None]
     return points.clip(0, 1)
 
 
@@ -82,11 +84,11 @@ def variance_gradient(points: Array, fixed: Array, uncertainty: Uncertainty, pro
     read, count = np.vstack([points, fixed]), len(points)
     nudges = np.where(points > 0.5, -_NUDGE, _NUDGE).T  # inwards, since nothing is known outside the cube
     nudged = points + nudges[..., None] * np.eye(3)[:, None]
-    covariance, moved = np.split(
-        uncertainty.between(np.vstack([read, *nudged]), np.vstack([read, probes])), [len(read)]
-    )
-    among, across = np.split(covariance, [len(read)], axis=1)
-    weights = linalg.inv(among + np.diag(uncertainty.noise(read))) @ across
+    covariances = uncertainty.between(np.vstack([read, *nudged]), np.vstack([read, probes]))
+    covariance, nudged_covariance = np.split(covariances, [len(read)])
+    among_patches, with_probes = np.split(covariance, [len(read)], axis=1)
+    weights = linalg.inv(among_patches + np.diag(uncertainty.noise(read))) @ with_probes
+    # The chain rule: the variance's derivative by each covariance, times that covariance's by each point's R, G and B.
     by_covariance = 2 * np.hstack([weights[:count] @ weights.T, -weights[:count]]) / len(probes)
-    changes = moved.reshape(3, count, -1) - covariance[:count]
+    changes = nudged_covariance.reshape(3, count, -1) - covariance[:count]
     return (np.einsum("cnm,nm->cn", changes, by_covariance) / nudges).T

@@ -9,7 +9,7 @@ import numpy as np
 
 from lattreg_cli.arrays import Array
 from lattreg_cli.colour import delta_e76
-from lattreg_cli.comparison.subject import FEWEST_COLOURS, Subject
+from lattreg_cli.comparison.subject import FEWEST_FOR_INKS, Subject
 from lattreg_cli.cube import distinct_rgb, quasi_random_rgb
 from lattreg_cli.errors import InputError
 from lattreg_cli.measurements import Patches
@@ -21,7 +21,7 @@ from lattreg_cli.transform.cms import is_monochrome
 # model fitted to the larger set of readings. "profiles": two profiles' predictions.
 Method = Literal["patches", "profile", "model", "profiles"]
 
-_PROBES = 1000
+_COLOUR_PROBES = 1000
 _GRAY_PROBES = 52
 
 
@@ -63,7 +63,7 @@ def pair(reference: Subject, other: Subject) -> Pairing:
 def _probes(*subjects: Subject) -> Array:
     if any(subject.profile and is_monochrome(subject.profile) for subject in subjects):
         return np.linspace([1.0] * 3, [0.0] * 3, _GRAY_PROBES)
-    return np.vstack([np.ones(3), np.zeros(3), quasi_random_rgb(_PROBES - 2)])
+    return np.vstack([np.ones(3), np.zeros(3), quasi_random_rgb(_COLOUR_PROBES - 2)])
 
 
 def _predicted(modelled: Subject, readings: Patches) -> Pairing:
@@ -81,7 +81,7 @@ def _pair_readings(reference: Subject, first: Patches, other: Subject, second: P
     if other.has_model:
         return _predicted(other, first).swapped()
     raise InputError(
-        f"has other patches than {reference.name}, and a comparison through a model needs {FEWEST_COLOURS} or more "
+        f"has other patches than {reference.name}, and a comparison through a model needs {FEWEST_FOR_INKS} or more "
         "colours of all hues in one of them; print the same chart both times, or compare each with a profile",
         other.name,
     )

@@ -14,7 +14,7 @@ from lattreg_cli.comparison.rows import ADVICE_IN_WORDS, ComparisonRow
 from lattreg_cli.comparison.subject import Subject
 from lattreg_cli.measurements.patches import WHITE_FLOOR
 from lattreg_cli.outputs import Output
-from lattreg_cli.quality.report.chart_map import error_shades
+from lattreg_cli.quality.report.chart_map import LEAST_ERROR_SCALE, error_shades
 from lattreg_cli.quality.report.frame import write_page
 from lattreg_cli.quality.report.plots import Axis, Plot, round_ticks
 from lattreg_cli.quality.wording import customer_names
@@ -25,7 +25,6 @@ from lattreg_cli.transform.spaces import built_in
 _TONES = {"Shadows": (-np.inf, 40), "Midtones": (40, 70), "Highlights": (70, np.inf)}  # L*
 _HUES = {"reds": 30, "oranges": 60, "yellows": 95, "greens": 145, "cyans": 215, "blues": 280, "magentas": 340}  # h_ab
 _GRAY_CHROMA = 12
-_LEAST_SCALE = 3.0  # ΔE76 at the top of a scale, so that a steady printer looks steady
 _MOST_ARROWS = 120  # in one panel
 _ARROW_LENGTH = 25  # in a* and b*, for the larger shifts
 _TIME_AXIS_LENGTH = 300
@@ -71,9 +70,9 @@ def write_report(
         notes=notes,
         failures=failures,
         advice_in_words=ADVICE_IN_WORDS,
-        headings=text.HEADINGS,
+        headings=text.COLUMN_HEADINGS,
         number_columns=text.NUMBER_COLUMNS,
-        legend=text.LEGEND,
+        legend=text.COLUMN_LEGEND,
         cells=text.table_cells(reference, rows, customer_names([reference.name, *(row.name for row in rows)])),
         difference_plot=_difference_plot(time_axis, times, rows),
         ink_plot=_ink_plot(time_axis, times, rows),
@@ -103,7 +102,7 @@ def _time_axis(dates: Sequence[date | None]) -> tuple[Axis, Array]:
 def _difference_plot(time_axis: Axis, times: Array, rows: Sequence[ComparisonRow]) -> Plot:
     means, p95s = [0, *(row.mean for row in rows)], [0, *(row.p95 for row in rows)]
     lines = [("p95 dotted", np.column_stack([times, p95s])), ("mean dotted", np.column_stack([times, means]))]
-    return Plot(time_axis, Axis("ΔE76 from the reference", round_ticks(max(_LEAST_SCALE, *p95s)), 140), lines)
+    return Plot(time_axis, Axis("ΔE76 from the reference", round_ticks(max(LEAST_ERROR_SCALE, *p95s)), 140), lines)
 
 
 def _ink_plot(time_axis: Axis, times: Array, rows: Sequence[ComparisonRow]) -> Plot | None:
@@ -142,7 +141,7 @@ def _hue_names(lab: Array) -> Array:
 def _regions(lab: Array, de76: Array) -> dict[str, dict[str, Region | None]]:
     """By tone, and then by hue. A region that has no colour is None."""
     hues = _hue_names(lab[0])
-    scale = max(_LEAST_SCALE, float(np.percentile(de76, 95)))
+    scale = max(LEAST_ERROR_SCALE, float(np.percentile(de76, 95)))
 
     def region(tone: str, hue: str) -> Region | None:
         rows = np.flatnonzero(_has_tone(lab[0], tone) & (hues == hue))
@@ -158,7 +157,7 @@ def _regions(lab: Array, de76: Array) -> dict[str, dict[str, Region | None]]:
 def _magnification(lab: Array) -> int:
     """By how much the shifts are lengthened. Noise is not blown up to look like a fault."""
     shifts = np.linalg.norm((lab[1] - lab[0])[:, 1:], axis=1)
-    return max(1, round(_ARROW_LENGTH / max(_LEAST_SCALE, np.percentile(shifts, 95))))
+    return max(1, round(_ARROW_LENGTH / max(LEAST_ERROR_SCALE, np.percentile(shifts, 95))))
 
 
 def _shift_panel(lab: Array, magnification: int) -> ShiftPanel:

@@ -13,6 +13,7 @@ from lattreg_cli.comparison.pairing import Method, Pairing, pair
 from lattreg_cli.comparison.subject import Subject, tells_inks_apart
 from lattreg_cli.errors import InputError
 from lattreg_cli.quality.differences import ErrorStats
+from lattreg_cli.spelling import listed
 
 Advice = Literal["keep", "update", "service"]
 # Besides the faults of a print: another viewing light, another measurement condition, and too few colours to tell.
@@ -21,9 +22,10 @@ RowCause = Cause | Literal["light", "condition", "unknown"]
 VISIBLE_CHANGE = 1.0  # mean ΔE76; two prints that differ by less look the same side by side
 _ANOTHER_PRINTER = 3.0  # median ΔE76 that no fault explains
 _LEAST_LIKENESS = 0.6  # the correlation of L*: over 0.9 between any two printers, and near 0 for rows out of order
-_FEWEST_FOR_LIKENESS = 10
+_FEWEST_FOR_LIKENESS = 10  # patches
+_LEAST_LIGHTNESS_SPREAD = 5.0  # the standard deviation of L*, below which a correlation says nothing
 _FAR_OFF = 5.0  # a patch is named if it differs by this many ΔE76, and by this many times what nine in ten stay under
-_MOST_NAMED = 5
+_MOST_FAR_NAMED = 5
 
 ADVICE_IN_WORDS: dict[Advice, str] = {
     "keep": "Keep the profile.",
@@ -124,7 +126,7 @@ def _row(reference: Subject, previous: Subject, other: Subject) -> ComparisonRow
 def _check_order(pairing: Pairing, reference: Subject, other: Subject) -> None:
     """Readings that are out of order would pass for a great change of the printer."""
     first, second = pairing.reference_lab[:, 0], pairing.other_lab[:, 0]
-    if len(first) < _FEWEST_FOR_LIKENESS or first.std() < _FAR_OFF:
+    if len(first) < _FEWEST_FOR_LIKENESS or first.std() < _LEAST_LIGHTNESS_SPREAD:
         return
     if not second.std() or np.corrcoef(first, second)[0, 1] < _LEAST_LIKENESS:
         raise InputError(
@@ -192,7 +194,5 @@ def _far_patch_notes(pairing: Pairing, other: Subject) -> list[str]:
     far = np.flatnonzero(pairing.de76 > _FAR_OFF * max(1, np.quantile(pairing.de76, 0.9, method="lower")))
     if not (pairing.patches and len(far)):
         return []
-    names = ", ".join(pairing.patches.label(row) for row in far[:_MOST_NAMED])
-    if len(far) > _MOST_NAMED:
-        names += f" and {len(far) - _MOST_NAMED} more"
+    names = listed([pairing.patches.label(row) for row in far.tolist()], _MOST_FAR_NAMED)
     return [f"{other.name}: far more has changed in {names} than in the rest, which suggests a misread."]

@@ -19,7 +19,7 @@ from lattreg_cli.quality.fairness import has_all_hues
 from lattreg_cli.quality.traits import density
 from lattreg_cli.transform.viewing_light import LitProfile
 
-FEWEST_COLOURS = 14  # from which the inks can be told apart; a strip of 20 may repeat its white and its black
+FEWEST_FOR_INKS = 14  # from which the inks can be told apart; a strip of 20 may repeat its white and its black
 
 
 @dataclass(frozen=True)
@@ -77,7 +77,7 @@ class Subject:
 
 def tells_inks_apart(rgb: Array) -> bool:
     colours = distinct_rgb(rgb)[0]
-    return len(colours) >= FEWEST_COLOURS and has_all_hues(colours)
+    return len(colours) >= FEWEST_FOR_INKS and has_all_hues(colours)
 
 
 def creation_date(profile: Profile) -> datetime.datetime | None:

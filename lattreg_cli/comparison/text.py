@@ -9,13 +9,29 @@ from lattreg_cli.comparison.subject import Subject
 from lattreg_cli.quality.wording import format_lab
 from lattreg_cli.spelling import one_line
 
-HEADINGS = ("", "date", "mean", "95%", "max", "previous", "C", "M", "Y", "paper white", "Dmax", "cause", "advice")
+COLUMN_HEADINGS = (
+    "",
+    "date",
+    "mean",
+    "95%",
+    "max",
+    "previous",
+    "C",
+    "M",
+    "Y",
+    "paper white",
+    "Dmax",
+    "cause",
+    "advice",
+)
 NUMBER_COLUMNS = range(2, 11)
-LEGEND = "Differences are in ΔE76 from the reference; under previous, from the row above. C, M and Y are ink strengths."
+COLUMN_LEGEND = (
+    "Differences are in ΔE76 from the reference; under previous, from the row above. C, M and Y are ink strengths."
+)
 
 
 def table_cells(reference: Subject, rows: Sequence[ComparisonRow], names: Sequence[str]) -> list[list[str]]:
-    """The cells under HEADINGS, with the reference in the first row. `names` fill the first column."""
+    """The cells under COLUMN_HEADINGS, with the reference in the first row. `names` fill the first column."""
     dates = date_labels([reference.date, *(row.date for row in rows)])
     white = reference.paper_white
     paper = ["" if white is None else format_lab(white), _number(reference.dmax)]
@@ -45,15 +61,15 @@ def date_labels(dates: Sequence[date | None]) -> list[str]:
 
 def as_text(reference: Subject, rows: Sequence[ComparisonRow]) -> str:
     names = _short_names([reference.name, *(row.name for row in rows)])
-    table = [list(HEADINGS), *table_cells(reference, rows, names)]
+    table = [list(COLUMN_HEADINGS), *table_cells(reference, rows, names)]
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-    shown = [column for column in range(len(HEADINGS)) if any(cells[column] for cells in table[1:])]
+    shown = [column for column in range(len(COLUMN_HEADINGS)) if any(cells[column] for cells in table[1:])]
     lines = []
     for cells in table:
         aligned = (f"{cells[at]:{'>' if at in NUMBER_COLUMNS else '<'}{widths[at]}}" for at in shown)
         lines.append("  ".join(aligned).rstrip())
     last = rows[-1]
-    return "\n".join([*lines, "", LEGEND, f"{names[-1]}: {last.explanation} {ADVICE_IN_WORDS[last.advice]}"])
+    return "\n".join([*lines, "", COLUMN_LEGEND, f"{names[-1]}: {last.explanation} {ADVICE_IN_WORDS[last.advice]}"])
 
 
 def _number(value: float | None) -> str:

@@ -23,7 +23,7 @@ _EMISSION = np.interp(
     [0, 0.1, 0.35, 0.8, 1.2, 1.08, 1, 0.71, 0.48, 0.33, 0.195, 0.1, 0.057, 0.035, 0.02, 0],
 )
 _REABSORPTION = 4  # below the peak, the glow falls with this power of the paper's own reflectance
-_DARKEST = 1e-3  # of the paper's reflectance
+_LEAST_REFLECTANCE = 1e-3  # of the paper's reflectance
 _NEAR_PAPER = 0.97  # of the lightest patch's mean reflectance
 
 
@@ -35,7 +35,7 @@ _PEAK, _PAST_GLOW, _RED, _VISIBLE = _between(440, 450), _between(480, 500), _bet
 
 
 @dataclass(frozen=True)
-class GlowModel:
+class FluorescenceModel:
     """The estimate's tuned numbers, which `benchmarks.brighteners` fits with each paper held out in turn."""
 
     plain_paper: float = 0.992  # reflectance at 440-450 nm over 480-500 nm, for a paper without a brightener
@@ -45,13 +45,17 @@ class GlowModel:
 
     def glow(self, reflectance: Array, paper: Array) -> Array:
         """The part of (n, WAVELENGTHS) reflectance that is fluorescence, given the bare paper's reflectance."""
-        excess = [curve[_PEAK].mean() - self.plain_paper * curve[_PAST_GLOW].mean() for curve in (paper, _EMISSION)]
-        strength = self.gain * max(excess[0] / excess[1], 0)
-        paper = paper.clip(_DARKEST)
-        escaping = np.where(WAVELENGTHS < WAVELENGTHS[_PEAK][0], (paper / paper[_PEAK][0]).clip(max=1), 1)
-        ink = (reflectance / paper).clip(_DARKEST, 1)
+        strength = self.gain * max(self._blue_excess(paper) / self._blue_excess(_EMISSION), 0)
+        paper = paper.clip(_LEAST_REFLECTANCE)
+        below_peak = WAVELENGTHS < WAVELENGTHS[_PEAK][0]
+        escaping = np.where(below_peak, (paper / paper[_PEAK][0]).clip(max=1), 1)
+        ink = (reflectance / paper).clip(_LEAST_REFLECTANCE, 1)
         cyan = ink[:, _RED].mean(axis=1, keepdims=True)
         return strength * _EMISSION * escaping**_REABSORPTION * ink**self.through_ink * cyan**self.through_cyan
+
+    def _blue_excess(self, spectrum: Array) -> float:
+        """How much more a spectrum has at the emission's peak than a paper without a brightener would."""
+        return float(spectrum[_PEAK].mean() - self.plain_paper * spectrum[_PAST_GLOW].mean())
 
 
 def paper_reflectance(reflectance: Array, is_white: Mask) -> Array:

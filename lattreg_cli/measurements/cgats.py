@@ -182,7 +182,7 @@ def _rows(body: list[Line], width: int, delimiter: str | None, file: str) -> tup
             break
     lines = [number for number, _ in body[: len(split)]]
 
-    # Long rows may be folded over several lines, all in the same way.
+    # Long rows may be folded over several lines, all in the same way. `fold` is the number of lines to a row.
     counts = [len(cells) for cells in split]
     fold = next((n for n in range(1, min(len(counts), width) + 1) if sum(counts[:n]) == width), 1)
     if fold > 1 and counts == counts[:fold] * (len(counts) // fold):

@@ -21,7 +21,7 @@ OTHER_SCALES = {"hunter": "Hunter Lab", "oklab": "Oklab", "din99": "DIN99"}
 _DEVICE = r"(?:rgb|device|devicergb|input)?{}(?:rgb|value|255|8bit|16bit)?"
 _CIE = r"(?:meas(?:ured)?)?(?:cie)?(?:lab|l\*a\*b\*)?{}(?:\*|star)?(?:lab|value|meas(?:ured)?)?"
 # Patterns for a heading in lower case, without spaces, punctuation or a note in brackets. The first match wins.
-_HEADINGS = {
+_ROLE_HEADINGS = {
     _EITHER_B: "b(?:value)?",
     "R": _DEVICE.format("(?:r|red|rot|rouge|rojo)"),
     "G": _DEVICE.format("(?:g|green|gr.?n|gruen|vert|verde)"),
@@ -46,7 +46,7 @@ _HEADINGS = {
     "wavelength": "spectralnm",
     "reflectance": "spectral(?:dec|pct)",
 }
-_HEADING = re.compile("|".join(f"({pattern})" for pattern in _HEADINGS.values()))
+_HEADING = re.compile("|".join(f"({pattern})" for pattern in _ROLE_HEADINGS.values()))
 # Columns that mean something only in the table of a gray wedge. These patterns see only a heading's letters.
 _WEDGE_HEADINGS = {
     "gray": "(?:gr[ae]y(?:scale)?|grau|gris|(?:cmyk)?k|black|ink|input)(?:k|w|level|value|percent)?|percent|level",
@@ -56,7 +56,7 @@ _WEDGE_HEADINGS = {
 }
 _CONDITION_CELL = re.compile(r"(?i)m[0-3](?: ?\(.*\))?")  # "M1 (D50)" too
 _NAMES_A_PRODUCT = re.compile(r"(?i)printer|paper|media|model")
-_BAND = re.compile(r"(?:spectral|spectrum|spec|reflectance|refl|r|wl)?(?:nm)?([3-8]\d\d(?:[.,]\d+)?)(?:nm)?")
+_BAND_HEADING = re.compile(r"(?:spectral|spectrum|spec|reflectance|refl|r|wl)?(?:nm)?([3-8]\d\d(?:[.,]\d+)?)(?:nm)?")
 _REMARK = re.compile(
     r"[(\[][^()\[\]]*[)\]]|(?<![a-z0-9])(?:d\d\d(?:[/_ ]{1,3}(?:2|10)°?)?|0-(?:1|100|255|65535)|m[0-3])(?![a-z0-9°])|%"
 )
@@ -64,18 +64,18 @@ _REMARK = re.compile(
 
 @lru_cache(maxsize=4096)
 def role_of(heading: str) -> str | float | None:
-    """A key of _HEADINGS, or a spectral band's wavelength, or None for a column that is not needed."""
+    """A key of _ROLE_HEADINGS, or a spectral band's wavelength, or None for a column that is not needed."""
     text = unicodedata.normalize("NFKC", heading[:80]).lower().replace("∗", "*")
     if scale := next((word for word in OTHER_SCALES if word in text), None):
         coordinate = role_of(re.sub(f"{scale}(?: ?lab)?", "", text))
         return "other scale" if coordinate in (*LAB, _EITHER_B) else None
     remark = "".join(_REMARK.findall(text))
     text = re.sub(r"""[\s_:"'\-]""", "", _REMARK.sub("", text))
-    if band := _BAND.fullmatch(text):
+    if band := _BAND_HEADING.fullmatch(text):
         return to_number(band[1])
     text = re.sub(r"\.\d$|\.", "", text)  # pandas and R call a second B column B.1
     match = _HEADING.fullmatch(text) or _HEADING.fullmatch(text.lstrip("#"))
-    role = list(_HEADINGS)[match.lastindex - 1] if match and match.lastindex else None
+    role = list(_ROLE_HEADINGS)[match.lastindex - 1] if match and match.lastindex else None
     if role == _EITHER_B and (said := re.search("rgb|blue|lab", remark)):
         return "b*" if said[0] == "lab" else "B"
     return role

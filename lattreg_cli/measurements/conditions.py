@@ -16,23 +16,27 @@ from lattreg_cli.measurements.spectra import WAVELENGTHS, Spectra, resampled, wi
 
 CONDITIONS = ("M1", "M2", "M0", "M3")  # the preferred first
 _NO_GLOW = (WAVELENGTHS >= 550) & (WAVELENGTHS <= 700)
-_SAME_PATCH = 5.0  # L*: two readings of one patch are closer than this, apart from the glow
+_MOST_LIGHTNESS_GAP = 5.0  # L*: two readings of one patch are closer than this, apart from the glow
 
 
 @dataclass(frozen=True)
-class Choice:
+class ConditionChoice:
     condition: str | None
     others: tuple[str, ...] = ()  # whose readings are kept too
-    apart: bool = False  # the conditions are in separate files, so every file must find its pair
+    in_separate_files: bool = False  # then every file must have a counterpart under each other condition
     notes: tuple[str, ...] = ()
 
 
-def choose_condition(by_file: list[list[Sheet]], asked: str | None, preferred: str | None, may_pair: bool) -> Choice:
+def choose_condition(
+    by_file: list[list[Sheet]], asked: str | None, preferred: str | None, may_pair: bool
+) -> ConditionChoice:
     """A condition that all files hold, if they state any. With `may_pair`, each file may hold just one of several."""
     stated = [(group[0].file, {name for sheet in group for name in sheet.conditions if name}) for group in by_file]
     held = [(file, conditions) for file, conditions in stated if conditions]
     if not held:
-        return Choice(asked, notes=(f"Measurement condition: not stated, and taken as {asked}",) if asked else ())
+        return ConditionChoice(
+            asked, notes=(f"Measurement condition: not stated, and taken as {asked}",) if asked else ()
+        )
     listing = ", ".join(f"{file} holds {' and '.join(sorted(conditions))}" for file, conditions in held)
     shared = [name for name in CONDITIONS if all(name in conditions for _, conditions in held)]
     if not (shared or may_pair):
@@ -45,30 +49,33 @@ def choose_condition(by_file: list[list[Sheet]], asked: str | None, preferred: s
         raise InputError(f"no {asked} readings: {listing}; use --condition {usable[0]}, or measure under {asked}")
     chosen = asked or (preferred if preferred in usable else usable[0])
     others = tuple(sorted(set(usable) - {chosen}))
-    note = f"Measurement condition: {chosen}" + (f" (--condition can pick {' or '.join(others)})" if others else "")
-    return Choice(chosen, others, not shared, (note,))
+    note = f"Measurement condition: {chosen}"
+    if others:
+        note += f" (--condition can pick {' or '.join(others)})"
+    return ConditionChoice(chosen, others, not shared, (note,))
 
 
 def with_other_conditions(
-    parts: list[Patches], others: Mapping[str, list[Patches]], uv: float | None, apart: bool
+    parts: list[Patches], others: Mapping[str, list[Patches]], uv: float | None, in_separate_files: bool
 ) -> list[Patches]:
     """Each part with the spectra of the same patches under the other conditions."""
-    twins: list[dict[str | None, Patches]] = [{part.condition: part} for part in parts]
+    by_condition: list[dict[str | None, Patches]] = [{part.condition: part} for part in parts]
     for name, candidates in others.items():
         unpaired = list(candidates)
-        for part, found in zip(parts, twins, strict=True):
+        for part, found in zip(parts, by_condition, strict=True):
             for place, candidate in enumerate(unpaired):
                 if (rows := _rows_of(part, candidate)) is not None:
                     found[name] = unpaired.pop(place).take(rows)
                     break
-        lonely = unpaired + [part for part, found in zip(parts, twins, strict=True) if name not in found]
-        if apart and lonely:
+        without_pair = unpaired + [part for part, found in zip(parts, by_condition, strict=True) if name not in found]
+        if in_separate_files and without_pair:
             problem = "readings under different conditions cannot be pooled, and no other file has this one's patches"
-            raise InputError(f"{problem}; give the same charts under each condition", lonely[0].files[0])
-    for part, found in zip(parts, twins, strict=True):
-        for twin in found.values() if apart else ():
-            _check_same_print(part, twin)
-    return [_merged(part, found, uv) for part, found in zip(parts, twins, strict=True)]
+            raise InputError(f"{problem}; give the same charts under each condition", without_pair[0].files[0])
+    if in_separate_files:
+        for part, found in zip(parts, by_condition, strict=True):
+            for counterpart in found.values():
+                _check_same_print(part, counterpart)
+    return [_merged(part, found, uv) for part, found in zip(parts, by_condition, strict=True)]
 
 
 def common_spectra(part: Patches, parts: Sequence[Patches], condition: str | None) -> Spectra | None:
@@ -83,37 +90,45 @@ def common_spectra(part: Patches, parts: Sequence[Patches], condition: str | Non
     return Spectra(part.spectra.bands, {name: values for name, values in named(part.spectra).items() if name in shared})
 
 
-def _rows_of(part: Patches, twin: Patches) -> Indices | None:
-    """For each patch of `part`, its row in `twin`, if both list the same RGB values."""
-    own, other = np.split(distinct_rgb(np.vstack([part.rgb, twin.rgb]))[1], [len(part)])
+def _rows_of(part: Patches, counterpart: Patches) -> Indices | None:
+    """For each patch of `part`, its row in `counterpart`, if both list the same RGB values."""
+    own, other = np.split(distinct_rgb(np.vstack([part.rgb, counterpart.rgb]))[1], [len(part)])
     if not np.array_equal(np.sort(own), np.sort(other)):
         return None
-    return np.argsort(other, kind="stable")[np.argsort(np.argsort(own, kind="stable"))]
+    rows = np.empty(len(part), dtype=np.intp)
+    rows[np.argsort(own, kind="stable")] = np.argsort(other, kind="stable")  # repeats pair up in their order
+    return rows
 
 
-def _check_same_print(part: Patches, twin: Patches) -> None:
-    """A misread in one file would otherwise be taken for glow, where the checks for misreads cannot see it."""
-    if part.spectra and twin.spectra:
+def _check_same_print(part: Patches, counterpart: Patches) -> None:
+    """Refuse two files that differ outside the blue. A misread in one would otherwise be taken for fluorescence."""
+    if part.spectra and counterpart.spectra:
         first, second = (
             116 * compress(resampled(spectra.bands, next(iter(spectra.reflectance.values())))[:, _NO_GLOW])
-            for spectra in (part.spectra, twin.spectra)
+            for spectra in (part.spectra, counterpart.spectra)
         )
         gaps = np.abs(first - second).mean(axis=1)
     else:
-        gaps = np.abs(part.lab[:, 0] - twin.lab[:, 0])
-    if "M3" not in (part.condition, twin.condition) and len(differing := np.flatnonzero(gaps > _SAME_PATCH)):
+        gaps = np.abs(part.lab[:, 0] - counterpart.lab[:, 0])
+    if "M3" not in (part.condition, counterpart.condition) and len(
+        differing := np.flatnonzero(gaps > _MOST_LIGHTNESS_GAP)
+    ):
         raise InputError(
-            f"{part.files[0]} and {twin.files[0]} differ by more than brighteners explain in {len(differing)} of their "
-            f"patches, first at {part.label(differing[0])}; measure those again, or give one of the files alone"
+            f"{part.files[0]} and {counterpart.files[0]} differ by more than brighteners explain in {len(differing)} "
+            f"of their patches, first at {part.label(differing[0])}; measure those again, or give one file alone"
         )
 
 
-def _merged(part: Patches, twins: Mapping[str | None, Patches], uv: float | None) -> Patches:
+def _merged(part: Patches, by_condition: Mapping[str | None, Patches], uv: float | None) -> Patches:
     if part.spectra:
-        several = with_same_bands([twin.spectra for twin in twins.values() if twin.spectra])
+        several = with_same_bands([counterpart.spectra for counterpart in by_condition.values() if counterpart.spectra])
         reflectance = {name: values for spectra in several[::-1] for name, values in spectra.reflectance.items()}
         return replace(part, spectra=Spectra(several[0].bands, reflectance))
-    known = {UV_SHARES[name]: lab_to_xyz(twin.lab) for name, twin in twins.items() if name not in (None, "M3")}
+    known = {
+        UV_SHARES[name]: lab_to_xyz(counterpart.lab)
+        for name, counterpart in by_condition.items()
+        if name not in (None, "M3")
+    }
     if uv is None or part.condition == "M3" or len(known) < 2 or uv < min(known):
         return part
     return replace(part, lab=xyz_to_lab(at_share(known, uv)), light=replace(part.light, uv=uv))

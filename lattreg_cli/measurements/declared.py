@@ -17,7 +17,7 @@ _LIGHT = r"(d ?\d\d|[abce]|fl? ?\d\d?|tl ?8\d|cwf|u3\d|led-?\w+|custom)"
 _FREE_TEXT = re.compile(r'[\s"]*(descriptor|file_descriptor|originator|created|manufacturer|material)')
 
 # Each wording, and the digit of the condition that it means, where the wording does not hold it. The surest is first.
-_CONDITIONS = [
+_CONDITION_WORDINGS = [
     (rf"(?:condition|filter|mode|measurement_source){_GAP}m([0-3]){_END}", None),
     (rf"filter{_GAP}(?:filter_)?(?:uv(?:cut|excluded)?){_END}|uv[ _-]?(?:cut|excluded)", "2"),
     (rf"filter{_GAP}(?:filter_)?pol", "3"),
@@ -65,7 +65,7 @@ def _wordings(statements: Iterable[Statement]) -> list[tuple[str, int | None]]:
 
 def declared_condition(statements: Iterable[Statement]) -> str | None:
     wordings = [wording for wording in _wordings(statements) if not _FREE_TEXT.match(wording[0])]
-    for pattern, digit in _CONDITIONS:
+    for pattern, digit in _CONDITION_WORDINGS:
         found = {digit or match[1] for text, _ in wordings for match in re.finditer(pattern, text)}
         if found:
             return f"M{found.pop()}" if len(found) == 1 else None

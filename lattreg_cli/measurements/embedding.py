@@ -16,7 +16,7 @@ from lattreg_cli.measurements.table import MAX_COLUMNS
 from lattreg_cli.packing import BINARY_TYPE, pack, unpack
 
 SPECTRA_TAG = "ltsp"
-_STEPS = 10_000  # to a reflectance of 1; instruments give four decimals
+_REFLECTANCE_UNITS = 10_000  # reflectance is stored as whole ten-thousandths, since instruments give four decimals
 
 
 def measurement_tags(patches: Patches) -> dict[str, bytes]:
@@ -27,8 +27,8 @@ def measurement_tags(patches: Patches) -> dict[str, bytes]:
     arrays = {"light": np.array(patches.light.measured)} if patches.light.measured else {}
     if patches.spectra:
         arrays["bands"] = patches.spectra.bands
-        for name, values in patches.spectra.reflectance.items():  # small whole numbers deflate well
-            arrays[_array_name(name)] = np.diff(np.rint(values * _STEPS), axis=1, prepend=0)
+        for name, values in patches.spectra.reflectance.items():  # the steps from band to band compress well
+            arrays[_array_name(name)] = np.diff(np.rint(values * _REFLECTANCE_UNITS), axis=1, prepend=0)
     if arrays:
         tags[SPECTRA_TAG] = BINARY_TYPE + pack(arrays)
     return tags
@@ -56,5 +56,6 @@ def _spectra(arrays: Mapping[str, Array], count: int, condition: str | None) -> 
     if not (condition in steps and len(bands) <= MAX_COLUMNS and covers_visible(bands) and (np.diff(bands) > 0).all()):
         raise ValueError("the spectra do not go with the readings")
     return Spectra(
-        bands, {name: part.reshape(count, len(bands)).cumsum(axis=1) / _STEPS for name, part in steps.items()}
+        bands,
+        {name: part.reshape(count, len(bands)).cumsum(axis=1) / _REFLECTANCE_UNITS for name, part in steps.items()},
     )

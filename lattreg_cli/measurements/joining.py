@@ -48,9 +48,9 @@ _KEY_PAIRS: list[tuple[Key, Key]] = [
 
 def join(sheets: list[Sheet]) -> list[Join]:
     """Each sheet of readings with the RGB values that were printed."""
-    loose = [sheet for sheet in sheets if sheet.has_readings and not sheet.has_rgb]
+    without_rgb = [sheet for sheet in sheets if sheet.has_readings and not sheet.has_rgb]
     charts = [sheet for sheet in sheets if not sheet.has_readings]
-    pages = _as_pages(charts[0], loose) if len(charts) == 1 else []
+    pages = _as_pages(charts[0], without_rgb) if len(charts) == 1 else []
     joins = {page.readings: page for page in pages}
     for sheet in sheets:
         if not sheet.has_readings or sheet in joins:
@@ -76,13 +76,12 @@ def _as_supplement(readings: Sheet, sheets: list[Sheet]) -> Join | None:
     return None
 
 
-def _as_pages(chart: Sheet, loose: list[Sheet]) -> list[Join]:
+def _as_pages(chart: Sheet, without_rgb: list[Sheet]) -> list[Join]:
     """Files of one page each, with no IDs or with IDs that start again on every page. Empty if they are not that."""
-    pages = [sheet for sheet in loose if len(sheet) < len(chart)]
+    pages = [sheet for sheet in without_rgb if len(sheet) < len(chart)]
     matched = {page: match_rows(chart, page)[0] for page in pages if fits(chart, page)}
-    if len(pages) < 2 or (
-        len(matched) == len(pages) and not any(_clash(matched, *pair) for pair in combinations(pages, 2))
-    ):
+    ids_suffice = len(matched) == len(pages) and not any(_clash(matched, *pair) for pair in combinations(pages, 2))
+    if len(pages) < 2 or ids_suffice:
         return []
     if sum(map(len, pages)) % len(chart):
         if any(origin.id or origin.name for page in pages for origin in page.origins):
@@ -93,13 +92,15 @@ def _as_pages(chart: Sheet, loose: list[Sheet]) -> list[Join]:
             f"{problem}; give a whole file for every page, or add an ID column", ", ".join(page.file for page in pages)
         )
     lightness = chart.raw_rgb.sum(axis=1)
+    # A page whose IDs run from 1 may list them in any order.
     order = {page: np.array(rows) for page, rows in matched.items() if sorted(rows) == list(range(len(rows)))}
     joins, start = [], 0
     while pages:
         # The order given is kept unless the readings show it to be wrong, as when page10 sorts before page2.
         places = {page: (start + order.get(page, np.arange(len(page)))) % len(chart) for page in pages}
         scores = [_correlation(lightness[rows[page.read_rows]], page.lab[0][:, 0]) for page, rows in places.items()]
-        page = pages.pop(next(place for place, score in enumerate(scores) if score > max(scores) - _CLEARLY_BETTER))
+        first_plausible = next(at for at, score in enumerate(scores) if score > max(scores) - _CLEARLY_BETTER)
+        page = pages.pop(first_plausible)
         joins.append(Join(chart, page, places[page].tolist(), f"row order, from its row {start + 1}", renumbered=True))
         start = (start + len(page)) % len(chart)
     return joins
@@ -122,13 +123,14 @@ def match_rows(chart: Sheet, readings: Sheet) -> tuple[list[int], str]:
     for chart_key, reading_key in _KEY_PAIRS:
         keys = [(chart_key(origin), row) for row, origin in enumerate(chart.origins)]
         rows = dict(keys)
-        unique = len(rows) >= len(keys) - max(0, sum(key == PADDING_ID for key, _ in keys) - 1)
+        real_keys = [key for key, _ in keys if key != PADDING_ID]
+        unique = len(set(real_keys)) == len(real_keys)
         wanted = [reading_key(origin) for origin in readings.origins]
         if not (unique and all(rows) and any(wanted)):
             continue
         missing = [origin for key, origin in zip(wanted, readings.origins, strict=True) if key not in rows]
         by_location = isinstance(wanted[0], tuple)
-        if not missing and not (by_location and unknown):
+        if not missing and not (by_location and unknown):  # an unknown ID means another chart, whatever its layout
             return [rows[key] for key in wanted], "location" if by_location else "patch ID"
         unknown = unknown or next(iter(missing), None)
     if unknown:
@@ -154,11 +156,11 @@ def find_chart(readings: Sheet, sheets: list[Sheet]) -> Sheet:
     if len(fitting) == 1:
         return fitting[0]
     # Several charts have the same IDs, so the order in which the files were given must decide.
-    rivals = [sheet for sheet in sheets if not sheet.has_rgb and len(sheet) == len(readings)]
-    if len(rivals) != len(fitting):
+    same_length = [sheet for sheet in sheets if not sheet.has_rgb and len(sheet) == len(readings)]
+    if len(same_length) != len(fitting):
         names = " and ".join(chart.file for chart in fitting)
         raise InputError(f"fits {names} alike; give one reference file for each file of readings", readings.file)
-    return fitting[rivals.index(readings)]
+    return fitting[same_length.index(readings)]
 
 
 def fits(chart: Sheet, readings: Sheet) -> bool:

@@ -20,9 +20,10 @@ def from_names(names: Sequence[str]) -> list[Location] | None:
     if len(matches) < len(names):
         return None
     letters, numbers = [match["letters"] for match in matches], [int(match["number"]) for match in matches]
-    ranked = sorted(set(letters), key=lambda text: (len(text), text))
-    rank = {text: place for place, text in enumerate(ranked, 1)}
-    return _on_pages([int(match["page"] or 1) for match in matches], [rank[text] for text in letters], numbers)
+    in_order = sorted(set(letters), key=lambda text: (len(text), text))
+    strip_of = {text: strip for strip, text in enumerate(in_order, 1)}
+    pages = [int(match["page"] or 1) for match in matches]
+    return _on_pages(pages, [strip_of[text] for text in letters], numbers)
 
 
 def from_grid(pages: Sequence[str], strips: Sequence[str], positions: Sequence[str]) -> list[Location] | None:
@@ -32,13 +33,15 @@ def from_grid(pages: Sequence[str], strips: Sequence[str], positions: Sequence[s
     return from_names([f"{page}-{strip}{position}" for page, strip, position in zip(*columns, strict=True)])
 
 
+def _counted_from_one(numbers: list[int]) -> list[int]:
+    return [number + 1 for number in numbers] if min(numbers) == 0 else numbers
+
+
 def _on_pages(pages: list[int], strips: list[int], positions: list[int]) -> list[Location] | None:
     """Counted from 1. A place that comes again is on a further page. One long strip is a numbering, not a layout."""
     if len(set(strips)) < 2 or len(set(positions)) < 2:
         return None
-    pages, strips, positions = (
-        [value + 1 for value in values] if min(values) == 0 else values for values in (pages, strips, positions)
-    )
+    pages, strips, positions = map(_counted_from_one, (pages, strips, positions))
     seen: Counter[tuple[int, int, int]] = Counter()
     last_page, locations = max(pages), []
     for place in zip(pages, strips, positions, strict=True):

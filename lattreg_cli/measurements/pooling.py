@@ -12,9 +12,8 @@ from lattreg_cli.measurements.spectra import Spectra, with_same_bands
 
 # One paper on two days or instruments differs by less than these, and two papers or conditions by more.
 MAX_PAPER_LIGHTNESS_GAP, MAX_PAPER_TINT_GAP = 2.5, 1.5
-_SAME_READING = 0.03  # mean ΔE76 from rounding alone; an instrument repeats to about 0.1
-_SAME_READING_AT_WORST = 0.5
-_MISREAD_WHITE = 2.5  # L* below a file's lightest patch
+_MEAN_ROUNDING, _WORST_ROUNDING = 0.03, 0.5  # ΔE76 between two saves of one file; an instrument repeats to about 0.1
+_MISREAD_WHITE = 2.5  # L*: a white this far below its file's lightest patch was misread
 
 
 def pool(given: list[Patches]) -> Patches:
@@ -28,11 +27,14 @@ def pool(given: list[Patches]) -> Patches:
     notes: list[str] = []
     for place, part in enumerate(given):
         larger = [other for other in given[place + 1 :] if len(other) > len(part)]
-        twin = next((other for other in parts + larger if _holds(other, part)), None)
-        if twin and part.spectra and not twin.spectra and len(twin) == len(part):  # keep the copy that says more
-            parts = [part if other is twin else other for other in parts]
-        notes += [f"{part.files[0]}: its readings are in {twin.files[0]} too; counted once"] if twin else part.notes
-        parts += [] if twin else [part]
+        original = next((other for other in parts + larger if _holds(other, part)), None)
+        if original is None:
+            parts.append(part)
+            notes += part.notes
+        else:
+            notes.append(f"{part.files[0]}: its readings are in {original.files[0]} too; counted once")
+            if part.spectra and not original.spectra and len(original) == len(part):  # keep the copy with spectra
+                parts = [part if other is original else other for other in parts]
         if (total := sum(map(len, parts))) > MAX_PATCHES:
             problem = f"{total:,} patches are over the limit of {MAX_PATCHES:,}; use fewer or smaller charts"
             raise InputError(problem, ", ".join(part.files[0] for part in parts))
@@ -60,14 +62,15 @@ def _holds(whole: Patches, part: Patches) -> bool:
     nearest = KDTree(np.hstack([255 * whole.rgb, whole.lab])).query(np.hstack([255 * part.rgb, part.lab]))[1]
     errors = delta_e76(whole.lab[nearest], part.lab)
     same_rgb = np.abs(whole.rgb[nearest] - part.rgb).max() <= SAME_RGB
-    return bool(same_rgb and errors.mean() < _SAME_READING and errors.max() < _SAME_READING_AT_WORST)
+    return bool(same_rgb and errors.mean() < _MEAN_ROUNDING and errors.max() < _WORST_ROUNDING)
 
 
 def _check_one_paper(parts: list[Patches]) -> None:
     papers = []
     for part in sorted(parts, key=len, reverse=True):
         sound = part.is_white & (part.lab[:, 0] > part.lab[:, 0].max() - _MISREAD_WHITE)
-        papers += [(part.files[0], np.median(part.lab[sound], axis=0))] if sound.any() else []
+        if sound.any():
+            papers.append((part.files[0], np.median(part.lab[sound], axis=0)))
     for file, white in papers[1:]:
         lightness, *tint = white - papers[0][1]
         if abs(lightness) > MAX_PAPER_LIGHTNESS_GAP or np.hypot(*tint) > MAX_PAPER_TINT_GAP:

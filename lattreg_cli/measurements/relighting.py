@@ -5,14 +5,17 @@ from dataclasses import replace
 
 from lattreg_cli.arrays import Array
 from lattreg_cli.errors import InputError
-from lattreg_cli.measurements.brighteners import UV_SHARES, GlowModel, at_share, paper_reflectance
+from lattreg_cli.measurements.brighteners import UV_SHARES, FluorescenceModel, at_share, paper_reflectance
 from lattreg_cli.measurements.light import Light
 from lattreg_cli.measurements.patches import Patches
 from lattreg_cli.measurements.spectra import WAVELENGTHS, Spectra, resampled
 
 
 def choose_light(stored: Light, lamp: Light | None, uv: float | None, condition_asked: bool) -> Light:
-    """The light that was asked for. The rest stays as `stored` in a profile that was given as readings."""
+    """The light that was asked for. What was not asked for stays as `stored` in a profile that is given as readings.
+
+    Asking for a condition means its own share of UV, so that drops a stored share.
+    """
     lamp = lamp or stored.lamp
     if uv is not None:
         return replace(lamp, uv=uv)
@@ -20,7 +23,8 @@ def choose_light(stored: Light, lamp: Light | None, uv: float | None, condition_
         return stored
     if not lamp.has_uv:
         return replace(lamp, uv=0.0)
-    was_chosen = stored.uv is not None and (stored.uv > 0 or stored.has_uv)  # and not implied by the old lamp
+    # A stored share of 0 may only have followed from a lamp with no UV. Then it does not carry over to a new lamp.
+    was_chosen = stored.uv is not None and (stored.uv > 0 or stored.has_uv)
     return replace(lamp, uv=stored.uv if was_chosen and not condition_asked else None)
 
 
@@ -31,19 +35,19 @@ def in_light_of(patches: Patches, reference: Patches) -> Patches:
     """
     held = patches.spectra.reflectance if patches.spectra else {}
     condition = reference.condition if reference.condition in held else patches.condition
-    return renoted(relit(patches, reference.light, condition, patches.spectra, [reference]), patches)
+    return with_lighting_notes(under_light(patches, reference.light, condition, patches.spectra, [reference]), patches)
 
 
-def renoted(after: Patches, before: Patches) -> Patches:
+def with_lighting_notes(after: Patches, before: Patches) -> Patches:
     """`after`, with its notes on the condition and the glow brought up to date."""
     if (after.light, after.condition) == (before.light, before.condition):
         return after
     kept = [note for note in after.notes if not note.startswith(("Measurement condition:", "Brighteners:"))]
     condition = [f"Measurement condition: {after.condition}"] if after.condition and after.light.uv is None else []
-    return replace(after, notes=(*kept, *condition, *glow_notes(after)))
+    return replace(after, notes=(*kept, *condition, *brightener_notes(after)))
 
 
-def relit(
+def under_light(
     patches: Patches, light: Light, condition: str | None, spectra: Spectra | None, companions: Sequence[Patches]
 ) -> Patches:
     """The patches with these three changed. Any correction of their Lab is kept.
@@ -56,10 +60,11 @@ def relit(
         return after
     if (light, condition, after.conditions_used) == (patches.light, patches.condition, patches.conditions_used):
         return after
-    return after.corrected(_lab(after, companions) + (patches.lab - _lab(patches, companions)))
+    correction = patches.lab - _lab(patches, companions)
+    return after.corrected(_lab(after, companions) + correction)
 
 
-def glow_notes(patches: Patches) -> list[str]:
+def brightener_notes(patches: Patches) -> list[str]:
     """A line for the summary that says where the brighteners' glow came from, if the light was chosen."""
     uv, used = patches.light.uv, patches.conditions_used
     readings = " and ".join(name or "these" for name in used) + " readings"
@@ -103,8 +108,9 @@ def _lab(patches: Patches, companions: Sequence[Patches]) -> Array:
     _check_glow_is_known(patches, light.uv)
     known = {UV_SHARES[name]: resampled(bands, held[name]) for name in patches.conditions_used}
     least = min(known)
-    if least and light.uv not in known and (light.uv < least or len(known) == 1):
-        known[0.0] = known[least] - GlowModel().glow(known[least], _paper([patches, *companions], least))
+    can_interpolate = light.uv in known or (len(known) > 1 and light.uv > least)
+    if least > 0 and not can_interpolate:  # estimate the readings without UV, as a second point on the line
+        known[0.0] = known[least] - FluorescenceModel().glow(known[least], _paper([patches, *companions], least))
     return light.lab(WAVELENGTHS, at_share(known, light.uv))
 
 

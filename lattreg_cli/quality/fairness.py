@@ -21,7 +21,7 @@ USUAL_OVERLAP = 0.1  # any two charts share their corners and some grays
 _CHANCE_MATCHES = 1 / 3  # a steady instrument gives the same reading again for up to this share of a chart
 FEWEST_NEW = 20  # patches that make a test of their own
 FEWEST_COLOURS = 20  # for a model that stands in for the printer
-_LEAST_SPREAD = 0.08  # standard deviation of the RGB values along their thinnest direction; the full cube has 0.29
+_LEAST_RGB_SPREAD = 0.08  # standard deviation of the RGB values along their thinnest direction; the full cube has 0.29
 _MOST_UNEXPLAINED = 0.4  # held-out error, as a share of the colours' spread
 _LEAST_COLOUR_SPREAD = 1.0  # median ΔE76 of the readings from their mean
 
@@ -39,23 +39,25 @@ def nearest_rgb(rgb: Array, among: Array) -> tuple[Indices, Mask]:
 
 
 def find_overlap(test: Patches, trainings: Sequence[Patches]) -> Overlap:
-    seen, copied = np.zeros((2, len(test)), dtype=bool)
+    """A patch is a copy if a profile was built from that very reading. Others may share only its RGB."""
+    has_known_rgb, is_copy = np.zeros((2, len(test)), dtype=bool)
     for training in trainings:
-        seen |= nearest_rgb(test.rgb, training.rgb)[1]
-        copied |= KDTree(_in_tolerances(training)).query(_in_tolerances(test), p=np.inf)[0] <= 1
-    if copied.sum() < _CHANCE_MATCHES * seen.sum():
-        copied[:] = False
-    if seen.mean() <= USUAL_OVERLAP:
-        return Overlap("test", np.flatnonzero(~copied))
-    new = np.flatnonzero(~seen)
+        has_known_rgb |= nearest_rgb(test.rgb, training.rgb)[1]
+        is_copy |= KDTree(_in_tolerances(training)).query(_in_tolerances(test), p=np.inf)[0] <= 1
+    if is_copy.sum() < _CHANCE_MATCHES * has_known_rgb.sum():
+        is_copy[:] = False
+    if has_known_rgb.mean() <= USUAL_OVERLAP:
+        return Overlap("test", np.flatnonzero(~is_copy))
+    new = np.flatnonzero(~has_known_rgb)
     if len(new) >= max(FEWEST_NEW, USUAL_OVERLAP * len(test)):  # more than the misreads that a build leaves out
         return Overlap("test", new)
-    if copied.mean() > 0.5:
+    if is_copy.mean() > 0.5:
         return Overlap("training", np.arange(len(test)))
-    return Overlap("repeat" if seen.mean() > 0.5 else "test", np.flatnonzero(~copied))
+    return Overlap("repeat" if has_known_rgb.mean() > 0.5 else "test", np.flatnonzero(~is_copy))
 
 
 def _in_tolerances(patches: Patches) -> Array:
+    """(n, 6): RGB and Lab in units within which two values are the same."""
     return np.hstack([patches.rgb / SAME_RGB, patches.lab / SAME_READING])
 
 
@@ -67,7 +69,7 @@ def is_varied(patches: Patches) -> bool:
 
 def has_all_hues(rgb: Array) -> bool:
     """Whether the values fill a volume of the cube, and not just a line or a plane."""
-    return bool(np.linalg.eigvalsh(np.cov(rgb.T))[0] >= _LEAST_SPREAD**2)
+    return bool(np.linalg.eigvalsh(np.cov(rgb.T))[0] >= _LEAST_RGB_SPREAD**2)
 
 
 def has_repeated_chart(patches: Patches) -> bool:

@@ -10,7 +10,7 @@ from lattreg_cli.transform.cms import to_lab
 # The grid on which gamuts are overlapped. Its odd start keeps its columns off the edges that triangles share.
 _CELL = 2.0  # Lab units
 _FIRST_CELL = np.array([-1.0, -141.0137, -141.0291])
-_CELLS = (55, 142, 142)
+_GRID_SHAPE = (55, 142, 142)
 
 
 def surface(profile: Profile, intent: str) -> Array:
@@ -31,7 +31,8 @@ def gamut_slice(faces: Array, lightness: float) -> Array:
     stop = np.vstack([faces[:, 1:].reshape(-1, 3), faces[:, :, 1:].reshape(-1, 3)])
     crosses = (start[:, 0] < lightness) != (stop[:, 0] < lightness)
     start, stop = start[crosses], stop[crosses]
-    points = (start + (lightness - start[:, :1]) / (stop[:, :1] - start[:, :1]) * (stop - start))[:, 1:]
+    along = (lightness - start[:, :1]) / (stop[:, :1] - start[:, :1])
+    points = (start + along * (stop - start))[:, 1:]
     if not len(points):
         return points
     a, b = (points - points.mean(axis=0)).T
@@ -47,20 +48,23 @@ def gamut_cells(faces: Array) -> Mask:
     corner, right, diagonal, left = nodes[:, :-1, :-1], nodes[:, 1:, :-1], nodes[:, 1:, 1:], nodes[:, :-1, 1:]
     triangles = np.array([[corner, corner], [right, diagonal], [diagonal, left]]).reshape(3, -1, 3)
     owner, columns = _columns_near(triangles[..., 1:])
-    heights, (a, b) = triangles[:, owner, 0], np.moveaxis(triangles[:, owner, 1:] - columns, -1, 0)
-    weights = a[[1, 2, 0]] * b[[2, 0, 1]] - a[[2, 0, 1]] * b[[1, 2, 0]]  # barycentric, times twice the signed area
+    heights = triangles[:, owner, 0]
+    a, b = np.moveaxis(triangles[:, owner, 1:] - columns, -1, 0)  # of the three vertices, seen from the column
+    # The column's barycentric coordinates, times twice the triangle's signed area. Inside it, all have one sign.
+    following, preceding = [1, 2, 0], [2, 0, 1]
+    weights = a[following] * b[preceding] - a[preceding] * b[following]
     crossed = (weights > 0).all(axis=0) | (weights < 0).all(axis=0)
     weights, heights = weights[:, crossed], heights[:, crossed]
     area = weights.sum(axis=0)
-    above = np.ceil((weights * heights).sum(axis=0) / area).clip(0, _CELLS[0] - 1).astype(int)
-    changes = np.zeros(_CELLS, np.int8)
+    above = np.ceil((weights * heights).sum(axis=0) / area).clip(0, _GRID_SHAPE[0] - 1).astype(int)
+    changes = np.zeros(_GRID_SHAPE, np.int8)
     np.add.at(changes, (above, *columns[crossed].T), np.sign(area).astype(np.int8))
     return changes.cumsum(axis=0, dtype=np.int8) != 0
 
 
 def _columns_near(triangles: Array) -> tuple[Indices, Indices]:
     """Every column in the bounding box of each of (3, n, 2) triangles: the triangle's index, and the column's two."""
-    first, stop = (np.ceil(end).clip(0, _CELLS[1]).astype(int) for end in (triangles.min(0), triangles.max(0)))
+    first, stop = (np.ceil(end).clip(0, _GRID_SHAPE[1]).astype(int) for end in (triangles.min(0), triangles.max(0)))
     sides = stop - first
     counts = sides.prod(axis=1)
     owner = np.repeat(np.arange(len(counts)), counts)

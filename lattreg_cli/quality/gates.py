@@ -30,13 +30,14 @@ class Gates:
 
     def failures(self, directions: Mapping[str, "ErrorStats"]) -> list[str]:
         """One sentence for each limit that is exceeded. `directions` is keyed by "forward" or "print"."""
-        return [
-            f"the {figure} {direction} error, {value:.3f} ΔE76, is over the limit of {limit:g} (--{option})"
-            for direction, stats in directions.items()
+        failures = []
+        for direction, stats in directions.items():
             for figure, value, limit, option in (
-                ("mean", stats.mean, self.max_mean, "max-mean"),
-                ("95th percentile", stats.p95, self.max_p95, "max-p95"),
-                ("largest", stats.max, self.max_error, "max-error"),
-            )
-            if limit is not None and not value <= limit
-        ]
+                ("mean", stats.mean, self.max_mean, "--max-mean"),
+                ("95th percentile", stats.p95, self.max_p95, "--max-p95"),
+                ("largest", stats.max, self.max_error, "--max-error"),
+            ):
+                if limit is not None and not value <= limit:  # so that NaN fails too
+                    error = f"the {figure} {direction} error, {value:.3f} ΔE76"
+                    failures.append(f"{error}, is over the limit of {limit:g} ({option})")
+        return failures

@@ -18,7 +18,7 @@ from lattreg_cli.quality.verdict import Verdict, give_verdict
 from lattreg_cli.quality.wording import format_lab, gather_findings
 
 WORST_COUNT = 10
-BASES = {
+_BASIS_IN_WORDS = {
     "cross-validation": "cross-validated on the {} patches that it was built from",
     "test": "tested on {} independent patches",
     "repeat": "checked on {} new readings of the training patches, which shows drift and not accuracy on other colours",
@@ -28,7 +28,7 @@ BASES = {
 
 
 @dataclass(frozen=True)
-class Scored:
+class ProfileScores:
     """One profile's part of a summary."""
 
     evaluation: Evaluation
@@ -37,7 +37,7 @@ class Scored:
 
     @property
     def source(self) -> str:
-        """What the modelled traits are worth: a model of the training patches predicts, and tests nothing."""
+        """Traits are "estimated" from a test print, but only "predicted" by a model of the profile's own chart."""
         return "predicted" if self.evaluation.basis in ("cross-validation", "training") else "estimated"
 
     @property
@@ -48,17 +48,17 @@ class Scored:
 @dataclass(frozen=True)
 class Summary:
     assessment: Assessment
-    profiles: list[Scored]  # the evaluated one first
+    profiles: list[ProfileScores]  # the evaluated one first
     gates: Gates
     settings: ProfileSettings  # those of the evaluated profile, or the defaults for another maker's
 
     @classmethod
     def of(cls, assessment: Assessment, gates: Gates, shop: str | None = None) -> "Summary":
         first = assessment.evaluation
-        others = [Scored(other, find_traits(other), compare(first, other)) for other in assessment.others]
+        others = [ProfileScores(other, find_traits(other), compare(first, other)) for other in assessment.others]
         settings = embedded_settings(first.profile) or ProfileSettings()
         settings = settings if shop is None else replace(settings, shop=shop)
-        return cls(assessment, [Scored(first, find_traits(first)), *others], gates, settings)
+        return cls(assessment, [ProfileScores(first, find_traits(first)), *others], gates, settings)
 
     @property
     def evaluation(self) -> Evaluation:
@@ -66,7 +66,7 @@ class Summary:
 
     @property
     def basis(self) -> str:
-        return BASES[self.evaluation.basis].format(len(self.evaluation.patches))
+        return _BASIS_IN_WORDS[self.evaluation.basis].format(len(self.evaluation.patches))
 
     @property
     def failures(self) -> list[str]:
@@ -148,7 +148,7 @@ def worst_patches(evaluation: Evaluation) -> list[dict[str, Any]]:
     ]
 
 
-def _profile_data(scored: Scored) -> dict[str, Any]:
+def _profile_data(scored: ProfileScores) -> dict[str, Any]:
     evaluation, traits, gray = scored.evaluation, scored.traits, scored.traits.gray
     data = {
         "profile": evaluation.profile.name,
@@ -176,7 +176,7 @@ def _error_data(differences: Differences) -> dict[str, Any]:
     return asdict(differences.stats) | {"de2000": asdict(ErrorStats.of(differences.de2000))}
 
 
-def trait_rows(scored: Scored) -> dict[str, str]:
+def trait_rows(scored: ProfileScores) -> dict[str, str]:
     """Each trait's name, and its figures in words. Those that the readings cannot show are left out."""
     traits, source, rows = scored.traits, scored.source, {}
     if gray := traits.gray:
@@ -202,7 +202,7 @@ def trait_rows(scored: Scored) -> dict[str, str]:
     return rows
 
 
-def contest_lines(scored: Scored) -> list[str]:
+def contest_lines(scored: ProfileScores) -> list[str]:
     lines = []
     for direction, contest in (scored.contests or {}).items():
         p = min(contest.p_lower, contest.p_higher)

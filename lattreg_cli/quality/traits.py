@@ -5,9 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lattreg_cli.arrays import Array
+from lattreg_cli.arrays import Array, Mask
+from lattreg_cli.charts.choices import FEWEST_GRAYS
 from lattreg_cli.colour import lab_to_xyz, to_relative
 from lattreg_cli.icc.container import Profile
+from lattreg_cli.measurements import Patches
 from lattreg_cli.quality.evaluation import Evaluation, Printer, predicted
 from lattreg_cli.quality.gamut import gamut_volume
 from lattreg_cli.transform.cms import convert, from_lab, to_lab
@@ -15,7 +17,6 @@ from lattreg_cli.transform.spaces import built_in
 
 GRAY_ABOVE_BLACK = 8  # L*; nearer black, most printers cannot make a neutral
 NEUTRAL_CHROMA = 1.0  # a verification chart's grays are moved by less than this, to land on 8-bit RGB
-FEWEST_GRAYS = 5
 VISIBLE_INK = 0.5  # 8-bit levels below 255, from which white is sent as 254
 _DARKEST_PRINT = 0.5  # L*, a density of 3.3; no ink is darker
 SHADOW_LEVELS = np.arange(0, 65, 8)  # sRGB
@@ -53,8 +54,7 @@ class Traits:
 def find_traits(evaluation: Evaluation) -> Traits:
     profile, patches, printer = evaluation.profile, evaluation.patches, evaluation.printer
     white, black = predicted(np.array([[1.0, 1, 1], [0, 0, 0]]), profile)
-    ends = patches.is_white, patches.is_black
-    measured_white, measured_black = (patches.lab[rows].mean(axis=0) if rows.any() else None for rows in ends)
+    measured_white, measured_black = _mean_lab(patches, patches.is_white), _mean_lab(patches, patches.is_black)
     gray = _measured_grays(evaluation, white) if evaluation.is_measured else None
     shadows = banding = None
     if printer:
@@ -69,6 +69,10 @@ def find_traits(evaluation: Evaluation) -> Traits:
     if evaluation.is_of_tones:
         return Traits(None, shadows, banding, white, black, measured_white, measured_black, ink, None)
     return Traits(gray, shadows, banding, white, black, measured_white, measured_black, ink, gamut_volume(profile))
+
+
+def _mean_lab(patches: Patches, rows: Mask) -> Array | None:
+    return patches.lab[rows].mean(axis=0) if rows.any() else None
 
 
 def density(black: Array) -> float | None:

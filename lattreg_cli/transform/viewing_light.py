@@ -16,7 +16,7 @@ from lattreg_cli.icc.container import Profile
 from lattreg_cli.icc.tags import decode_numbers, encode_matrix, encode_xyz
 from lattreg_cli.measurements import Patches, embedded_measurements
 from lattreg_cli.measurements.light import Light
-from lattreg_cli.measurements.relighting import relit, renoted
+from lattreg_cli.measurements.relighting import under_light, with_lighting_notes
 from lattreg_cli.transform.spaces import with_tags
 
 _COLPROF_LIGHTS = ("A", "C", "D65", "FL5", "FL8", "FL10")  # those that `colprof -i` has names for, besides D50
@@ -54,7 +54,7 @@ def in_its_light(profile: Profile, lamp: Light | None = None) -> LitProfile:
     adaptation = light.adaptation()
     adapted = with_tags(profile, {"wtpt": encode_xyz(adaptation @ white), "chad": encode_matrix(adaptation)})
     if training:
-        training = renoted(relit(training, light, training.condition, training.spectra, []), training)
+        training = with_lighting_notes(under_light(training, light, training.condition, training.spectra, []), training)
     return LitProfile(adapted, training, light)
 
 

@@ -18,7 +18,8 @@ from lattreg_cli.transform.spaces import built_in
 
 _MOST_STRIPS = 45  # in one panel
 _MOST_POSITIONS = 80
-_LEAST_SCALE = 3.0  # ΔE76 of the darkest shade, so that a sound chart looks pale
+_LONGEST_NAME = 7  # characters that fit beside a strip
+LEAST_ERROR_SCALE = 3.0  # ΔE76 of the darkest shade, so that a sound chart looks pale
 _CAST_GRAY = np.array([65.0, 0, 0])
 _CAST_REACH = 35  # how far from that gray, in Lab, an error at the top of the scale is drawn
 _ERROR_SHADES = np.array([[252, 250, 240], [250, 205, 120], [225, 95, 50], [110, 10, 45]]) / 255  # sRGB, evenly spaced
@@ -55,7 +56,7 @@ def chart_map(misreads: Misreads, evaluation: Evaluation) -> ChartMap:
     patches, misses = misreads.chart, _misses_as_read(misreads.chart, evaluation)
     errors = np.linalg.norm(misses, axis=1)
     relative = to_relative(patches.lab, predicted(np.ones((1, 3)), evaluation.profile)[0])
-    ticks = round_ticks(max(_LEAST_SCALE, np.percentile(errors, 95)), 6)
+    ticks = round_ticks(max(LEAST_ERROR_SCALE, np.percentile(errors, 95)), 6)
     colours, shades = hex_codes(from_lab(relative, built_in("sRGB"))), error_shades(errors / ticks[-1])
     magnified = _CAST_REACH * misses / np.maximum(errors, ticks[-1])[:, None]
     casts = hex_codes(from_lab(_CAST_GRAY + magnified, built_in("sRGB")))
@@ -64,13 +65,20 @@ def chart_map(misreads: Misreads, evaluation: Evaluation) -> ChartMap:
         label = f"{patches.label(i)}: {errors[i]:.1f} ΔE"
         return Cell(row, column, colours[i], shades[i], casts[i], label, i in misreads.slipped, i in misreads.stray)
 
-    printed, panels = _printed_strips(patches), []
+    printed = _printed_strips(patches)
+
+    def strip_name(first: int) -> str:
+        """The name or the ID of its first patch."""
+        name = patches.origin(first).name if printed else ""
+        return (name or patches.ids[first])[:_LONGEST_NAME]
+
+    panels = []
     for number, page in enumerate(printed or _strips_in_file_order(patches), 1):
         for part in np.array_split(np.arange(len(page)), ceil(len(page) / _MOST_STRIPS)):
             rows = [page[k] for k in part]
             cells = [cell(row, column, i) for row, strip in enumerate(rows) for column, i in strip.items()]
             firsts = [strip[min(strip)] for strip in rows]
-            names = [((printed and patches.origin(first).name) or patches.ids[first])[:7] for first in firsts]
+            names = [strip_name(first) for first in firsts]
             panels.append(Panel(number, cells, names, 1 + max(cell.column for cell in cells)))
     return ChartMap(panels, dict(zip(ticks, error_shades(ticks / ticks[-1]), strict=True)), printed is not None)
 

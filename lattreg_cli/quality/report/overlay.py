@@ -19,10 +19,10 @@ from lattreg_cli.transform.spaces import built_in
 
 SLICE_LIGHTNESS = (25, 50, 75)
 _COLOURS, _DASHES = 6, 3  # how many of each style.css has for telling profiles apart
-_STEPS = 256
+_GRADIENT_WIDTH = 256
 # Each runs from black through this colour to white: gray, red, skin, yellow, green, cyan, blue, magenta.
 _MIDDLES = [(0.5, 0.5, 0.5), (1, 0, 0), (0.8, 0.57, 0.45), (1, 1, 0), (0, 1, 0), (0, 1, 1), (0, 0, 1), (1, 0, 1)]
-_BAND_PIXELS = 24
+_GRADIENT_HEIGHT = 24
 
 
 @dataclass(frozen=True)
@@ -64,14 +64,14 @@ def overlay_of(profiles: Sequence[Profile]) -> Overlay:
 
 
 def _proofed_gradients(profile: Profile) -> dict[str, str]:
-    position = np.linspace(0, 1, _STEPS)
+    position = np.linspace(0, 1, _GRADIENT_WIDTH)
     ramps = [[np.interp(position, [0, 0.5, 1], [0, value, 1]) for value in middle] for middle in _MIDDLES]
     source = np.vstack([np.swapaxes(ramps, 1, 2), [[hsv_to_rgb(hue, 1, 1) for hue in position]]])
     pictures = {"Original (sRGB)": source}
     for intent in INTENTS:
         conversion = Conversion(built_in("sRGB"), profile, intent, bpc=intent == "relative")
         pictures[intent.capitalize()] = conversion.appearance(conversion.exact(source))
-    return {caption: _png_address(np.repeat(bands, _BAND_PIXELS, axis=0)) for caption, bands in pictures.items()}
+    return {caption: _png_address(np.repeat(bands, _GRADIENT_HEIGHT, axis=0)) for caption, bands in pictures.items()}
 
 
 def _png_address(srgb: Array) -> str:
