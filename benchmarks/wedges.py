@@ -89,7 +89,7 @@ def misreads_found(wedge: Patches) -> list[str]:
             sample, index = samples[trial % len(samples)], int(random.integers(1, STEPS - 1))
             lab = sample.lab.copy()
             lab[index, 0] += slip if lab[index, 0] < 50 else -slip
-            named += [misread.index for misread in examine_wedge(sample.corrected(lab)).misreads] == [index]
+            named += [misread.indices[0] for misread in examine_wedge(sample.corrected(lab)).misreads] == [index]
         cells.append(f"{named} of {TRIALS}")
     return cells
 

@@ -99,9 +99,8 @@ def _mixing_weights(trials: Sequence[_Trial], best: int) -> Array:
 def trust_in(based: Estimate, alone: Estimate, observations: Observations) -> float:
     """The share of `based` in a blend of the two, from how well each predicts every reading from the others."""
     # Each patch counts for the share of the cube that it is nearest to, so neither corners nor clusters decide.
-    shares = np.bincount(
-        scipy.spatial.KDTree(observations.rgb).query(quasi_random_rgb(_PROBES))[1], minlength=len(observations)
-    )
+    nearest = scipy.spatial.KDTree(observations.rgb).query(quasi_random_rgb(_PROBES))[1]
+    shares = np.bincount(nearest, minlength=len(observations))
     with_base, without = (float(shares @ delta_e76(each.held_out, observations.lab)) for each in (based, alone))
     optimism = 1 + tuning.PLAIN_OPTIMISM / len(observations)
     return 1 / (1 + (with_base / max(optimism * without, 1e-9)) ** tuning.TRUST_SHARPNESS)

@@ -46,9 +46,8 @@ def most_likely_parameters(observations: Observations, pool: Executor) -> Parame
 
     bounds = np.outer(_LIMIT * spread / unit, [-1, 1])
     options = {"maxfun": tuning.LIKELIHOOD_STEPS, "maxcor": tuning.LIKELIHOOD_STEPS, "ftol": 1e-5}
-    return unpack(
-        scipy.optimize.minimize(cost, 0 * mean, jac=True, method="L-BFGS-B", bounds=bounds, options=options).x
-    )
+    found = scipy.optimize.minimize(cost, 0 * mean, jac=True, method="L-BFGS-B", bounds=bounds, options=options)
+    return unpack(found.x)
 
 
 def plain_estimate(observations: Observations, parameters: Parameters, pool: Executor) -> Estimate:

@@ -64,7 +64,7 @@ def assess_wedge(
         evaluation = _of_tones(against_targets(profile, patches, targets, stand_in))
     else:
         evaluation = _of_tones(on_test_patches(profile, patches, stand_in, basis))
-    findings = [_still_counted(each) for each in tested.findings if each.kind == "misread"] if tested else []
+    findings = [misread.as_finding("warning", "it still counts") for misread in tested.misreads] if tested else []
     findings += _drift(evaluation, tested)
     return Assessment(
         evaluation,
@@ -106,7 +106,9 @@ def _fair_test(patches: Patches, training: Patches | None) -> tuple[Basis, Patch
     is_new = np.array([tuple(key) not in known for key in _as_keys(patches)])
     if is_new.mean() < 1 - _MOSTLY:
         return "training", patches
-    return "test", patches.take(np.flatnonzero(is_new)) if (~is_new).sum() >= _MOSTLY * len(known) else patches
+    if (~is_new).sum() >= _MOSTLY * len(known):  # the training readings are among them, and are left out
+        return "test", patches.take(np.flatnonzero(is_new))
+    return "test", patches
 
 
 def _as_keys(patches: Patches) -> Array:
@@ -120,11 +122,7 @@ def _of_tones(evaluation: Evaluation) -> Evaluation:
 
 
 def _misreads(wedge: FittedWedge) -> Misreads:
-    return Misreads(wedge.as_read, stray=frozenset(misread.index for misread in wedge.misreads))
-
-
-def _still_counted(misread: Finding) -> Finding:
-    return replace(misread, severity="warning", seen=misread.seen.replace("; left out.", "; it still counts."))
+    return Misreads(wedge.as_read, stray=frozenset(misread.indices[0] for misread in wedge.misreads))
 
 
 def _drift(evaluation: Evaluation, tested: FittedWedge | None) -> list[Finding]:
@@ -136,8 +134,7 @@ def _drift(evaluation: Evaluation, tested: FittedWedge | None) -> list[Finding]:
     if np.abs(gaps).mean() < max(_VISIBLE_DRIFT, tested.fit.noise[0]):
         return []
     widest = gaps[np.abs(gaps).argmax()]
-    seen = (
-        f"The steps print up to {abs(widest):.1f} L* {'lighter' if widest > 0 else 'darker'} than the profile expects."
-    )
+    direction = "lighter" if widest > 0 else "darker"
+    seen = f"The steps print up to {abs(widest):.1f} L* {direction} than the profile expects."
     cause = "The paper, the driver's settings or the printer has changed, or the wedge was converted before printing."
     return [Finding("drift", "warning", seen, cause, "If this print is right, build a new profile from it.")]

@@ -7,7 +7,7 @@ import numpy as np
 from lattreg_cli.arrays import Array
 from lattreg_cli.colour import delta_e76
 from lattreg_cli.errors import InputError
-from lattreg_cli.findings import Finding
+from lattreg_cli.findings import Finding, Severity
 from lattreg_cli.measurements import Patches
 from lattreg_cli.monochrome.curve import LEVELS, ToneCurve
 from lattreg_cli.monochrome.fit import SmoothFit, fit_rising, fit_smooth
@@ -19,14 +19,24 @@ _ALIKE = 0.3  # L*; tones this close cannot be told apart in the shadows
 _LEAST_BLOCKED = 0.03  # of the way from black to paper; any curve has a shorter stretch within _ALIKE of its black
 _MOST_BLOCKED = 0.7  # the same; a wedge that is darkest beyond this has too little left
 _NOISY = 0.8  # the standard deviation of a reading, in L*; an inkjet's is under 0.2
+_FILES_APART = 1.0  # ΔE76 between the mean residuals of two files
 _JUMBLED = 0.12  # the same as a share of the wedge's range; a photogravure's is 0.04, and shuffled steps give 0.3
 
 
 @dataclass(frozen=True)
 class Misread:
-    index: int  # among the readings
-    id: str
-    delta_e: float  # from the curve
+    """One reading. Its fields are those of a colour chart's outlier, so that the JSON is the same."""
+
+    ids: tuple[str]
+    indices: tuple[int]  # among the readings
+    message: str
+    delta_e: float
+    measured: tuple[float, ...]  # Lab
+    expected: tuple[float, ...]  # on the curve
+
+    def as_finding(self, severity: Severity, outcome: str) -> Finding:
+        cause = "The patch may be marked, or the instrument was not squarely on it."
+        return Finding("misread", severity, f"{self.message}; {outcome}.", cause, "Measure it again.", self.indices)
 
 
 @dataclass(frozen=True)
@@ -71,12 +81,15 @@ def examine_wedge(readings: Patches) -> FittedWedge:
     _check_not_jumbled(fit, as_read)
     curve = _tone_curve(fit)
 
-    wrong = np.flatnonzero(is_misread)
-    misses = delta_e76(as_read.lab[wrong], curve.at(levels[wrong]))
-    misreads = tuple(Misread(int(at), as_read.ids[at], float(miss)) for at, miss in zip(wrong, misses, strict=True))
-    findings = [_misread(as_read, misread, fit, curve) for misread in misreads]
-    findings += filter(None, [_blocking(fit, curve), _noise(fit)])
     patches = as_read.take(np.flatnonzero(~is_misread))
+    misreads = tuple(_misread(as_read, index, curve) for index in np.flatnonzero(is_misread).tolist())
+    findings = []
+    for misread in misreads:
+        if fit.levels.min() <= levels[misread.indices[0]] <= fit.levels.max():
+            findings.append(misread.as_finding("corrected", "left out"))
+        else:
+            findings.append(misread.as_finding("warning", "left out, so that end of the curve is a guess"))
+    findings += filter(None, [_blocking(fit, curve), _difference_of_files(patches, fit), _noise(fit)])
     return FittedWedge(as_read, patches, fit, curve, misreads, tuple(findings))
 
 
@@ -122,20 +135,15 @@ def _reversal(fit: SmoothFit) -> float:
     return float(rise) if rise > max(2 * _ALIKE, 3 * fit.noise[0]) else 0.0
 
 
-def _misread(as_read: Patches, misread: Misread, fit: SmoothFit, curve: ToneCurve) -> Finding:
-    index = misread.index
-    level = levels_of(as_read)[index : index + 1]
-    seen = (
-        f"The step at {as_step(level[0])}, {as_read.label(index)}, reads L* {as_read.lab[index, 0]:.1f} where the "
-        f"others give "
-        f"{curve.at(level)[0, 0]:.1f}, and is {misread.delta_e:.1f} ΔE from them; left out."
+def _misread(wedge: Patches, index: int, curve: ToneCurve) -> Misread:
+    level, reading = wedge.rgb[index].mean(), wedge.lab[index]
+    expected = curve.at(np.array([level]))[0]
+    miss = float(delta_e76(reading, expected))
+    message = (
+        f"The step at {as_step(level)}, {wedge.label(index)}, reads L* {reading[0]:.1f} where the others give "
+        f"{expected[0]:.1f}, and is {miss:.1f} ΔE from them"
     )
-    cause = "The patch may be marked, or the instrument was not squarely on it."
-    if fit.levels.min() <= level[0] <= fit.levels.max():
-        return Finding("misread", "corrected", seen, cause, "Measure it again.", (index,))
-    return Finding(
-        "misread", "warning", seen, cause, "That end of the curve is a guess, so measure it again.", (index,)
-    )
+    return Misread((wedge.ids[index],), (index,), message, miss, tuple(reading.tolist()), tuple(expected.tolist()))
 
 
 def _blocking(fit: SmoothFit, curve: ToneCurve) -> Finding | None:
@@ -149,6 +157,26 @@ def _blocking(fit: SmoothFit, curve: ToneCurve) -> Finding | None:
         "step as its black, and uses the rest.",
         "The paper cannot show more ink, or more exposure, than that.",
         "Nothing more needs doing, though a lower ink limit or a shorter exposure would give finer steps.",
+    )
+
+
+def _difference_of_files(patches: Patches, fit: SmoothFit) -> Finding | None:
+    if len(patches.files) < 2:
+        return None
+    residuals = patches.lab - fit.at(fit.levels)
+    file_of = np.array([origin.file for origin in patches.origins])
+    first, *others = patches.files
+    means = {file: residuals[file_of == file].mean(axis=0) for file in patches.files}
+    gaps = {file: float(delta_e76(means[first], means[file])) for file in others}
+    furthest = max(gaps, key=gaps.__getitem__)
+    if gaps[furthest] < _FILES_APART:
+        return None
+    return Finding(
+        "drift",
+        "warning",
+        f"{first} and {furthest} print {gaps[furthest]:.1f} ΔE apart, and the profile lies between them.",
+        "They may be of different tonings or settings, or the process varies from print to print.",
+        "Unless it is the process that varies, give only the readings of one mode.",
     )
 
 

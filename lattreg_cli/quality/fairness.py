@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
-from scipy.spatial import KDTree
+import scipy  # its submodules load on first use
 
 from lattreg_cli.arrays import Array, Indices, Mask
 from lattreg_cli.colour import delta_e76
@@ -34,7 +34,7 @@ class Overlap:
 
 def nearest_rgb(rgb: Array, among: Array) -> tuple[Indices, Mask]:
     """For each RGB, the nearest of `among`, and whether it is the same one."""
-    gap, index = KDTree(among).query(rgb, p=np.inf)
+    gap, index = scipy.spatial.KDTree(among).query(rgb, p=np.inf)
     return index, gap <= SAME_RGB
 
 
@@ -43,7 +43,7 @@ def find_overlap(test: Patches, trainings: Sequence[Patches]) -> Overlap:
     has_known_rgb, is_copy = np.zeros((2, len(test)), dtype=bool)
     for training in trainings:
         has_known_rgb |= nearest_rgb(test.rgb, training.rgb)[1]
-        is_copy |= KDTree(_in_tolerances(training)).query(_in_tolerances(test), p=np.inf)[0] <= 1
+        is_copy |= scipy.spatial.KDTree(_in_tolerances(training)).query(_in_tolerances(test), p=np.inf)[0] <= 1
     if is_copy.sum() < _CHANCE_MATCHES * has_known_rgb.sum():
         is_copy[:] = False
     if has_known_rgb.mean() <= USUAL_OVERLAP:

@@ -19,6 +19,7 @@ from lattreg_cli.measurements import read_measurements
 from lattreg_cli.monochrome.curve import LEVELS, as_rgb
 from lattreg_cli.transform.cms import INTENTS, convert, from_lab, to_lab
 from lattreg_cli.transform.spaces import built_in
+from sample_data.generate import write_readings
 from sample_data.gray_mode import SimulatedGrayMode
 from sample_data.measure import measure_chart
 from tests.image_tools import noise, save
@@ -94,6 +95,13 @@ def test_from_chart_to_verification(lattreg):
     assert (verified["basis"], verified["verdict"], verified["patches"]) == ("verification", "Excellent", 21)
     assert verified["print"]["mean"] < 0.15
     assert data(lattreg("evaluate", "read.csv", "-p", "mode.icc", "--json"))["basis"] == "cross-validation"
+
+
+def test_wedges_of_two_tonings_are_not_pooled_in_silence():
+    for name, mode, seed in (("warm", MODE, 1), ("again", MODE, 2), ("cool", SimulatedGrayMode(sepia=4), 3)):
+        write_readings(Path(f"{name}.csv"), as_rgb(LEVELS[::15]), mode.measure(as_rgb(LEVELS[::15]), seed))
+    assert not lattreg_cli.make_profile("warm.csv", "again.csv").findings
+    assert [finding.kind for finding in lattreg_cli.make_profile("warm.csv", "cool.csv").findings] == ["drift"]
 
 
 def test_the_size_of_a_wedge():

@@ -63,7 +63,7 @@ def test_misread_steps_are_named_and_left_out(wrong):
     lab = MODE.measure(as_rgb(STEPS))
     lab[list(wrong), 0] = list(wrong.values())
     fitted = examine_wedge(wedge(STEPS, lab))
-    assert [misread.index for misread in fitted.misreads] == list(wrong) and curve_error(fitted) < 0.15
+    assert [misread.indices[0] for misread in fitted.misreads] == list(wrong) and curve_error(fitted) < 0.15
     assert all(f"patch {index + 1}," in finding.seen for index, finding in zip(wrong, fitted.findings, strict=False))
 
 
@@ -75,7 +75,7 @@ def test_a_strip_read_backwards_is_left_out_and_a_jumble_is_refused():
         examine_wedge(wedge(levels, random.permutation(lab)))
     lab[20:40] = lab[20:40][::-1]
     fitted = examine_wedge(wedge(levels, lab))
-    assert {misread.index for misread in fitted.misreads} <= set(range(20, 40)) and curve_error(fitted) < 0.1
+    assert {misread.indices[0] for misread in fitted.misreads} <= set(range(20, 40)) and curve_error(fitted) < 0.1
 
 
 @pytest.mark.parametrize("steps", [11, 21])
