@@ -12,7 +12,7 @@ from sample_data.printer import SimulatedPrinter
 
 
 def measure_chart(chart: Path, readings: Path, printer: SimulatedPrinter = SimulatedPrinter()) -> None:  # noqa: B008
-    """Write the CSV of `lattreg chart` again with L, a and b filled in. Each chart gets noise of its own.
+    """Write the CSV of `lattreg chart` again with L, a and b filled in. Each file gets noise of its own.
 
     A chart that has only grays is printed in the black-and-white mode.
     """
@@ -20,7 +20,7 @@ def measure_chart(chart: Path, readings: Path, printer: SimulatedPrinter = Simul
     rows = list(csv.DictReader(text.splitlines()))
     rgb = np.array([[float(row[channel]) for channel in "RGB"] for row in rows]) / 255
     mode = printer if np.ptp(rgb, axis=1).any() else SimulatedGrayMode()
-    for row, lab in zip(rows, mode.measure(rgb, zlib.crc32(text.encode())), strict=True):
+    for row, lab in zip(rows, mode.measure(rgb, zlib.crc32((text + readings.name).encode())), strict=True):
         row.update(zip("Lab", (f"{value:.2f}" for value in lab), strict=True))
     with readings.open("w", newline="") as file:
         writer = csv.DictWriter(file, list(rows[0]))
