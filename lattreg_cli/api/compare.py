@@ -142,7 +142,7 @@ def _subject(given: SubjectLike, options: Readings, chart: Path | None, like: Pa
 
 def _reading_notes(subject: Subject) -> list[str]:
     """Of all that the readers say, only what was left out bears on a comparison."""
-    return [note for note in subject.readings.notes if "left out" in note] if subject.readings else []
+    return list(subject.readings.unread_notes) if subject.readings else []
 
 
 def _failures(last: ComparisonRow, max_mean: float | None) -> list[str]:

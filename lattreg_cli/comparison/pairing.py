@@ -18,9 +18,10 @@ from lattreg_cli.quality.fairness import nearest_rgb
 from lattreg_cli.transform.cms import is_monochrome
 
 # "patches": two readings of each patch. "profile": a profile's predictions against readings. "model": the same, by a
-# model fitted to the larger set of readings. "profiles": two profiles' predictions.
+# model fitted to one set of readings. "profiles": two profiles' predictions.
 Method = Literal["patches", "profile", "model", "profiles"]
 
+_AMPLE_CHART = 200  # a reference with so many colours is modelled even if the other has more, which may be faulty
 _COLOUR_PROBES = 1000
 _GRAY_PROBES = 52
 
@@ -76,9 +77,10 @@ def _pair_readings(reference: Subject, first: Patches, other: Subject, second: P
     shared = int(nearest_rgb(second_colours, first_colours)[1].sum())
     if shared >= SAME_CHART * min(len(first_colours), len(second_colours)):
         return _patch_by_patch(first, second)
-    if reference.has_model and (len(first_colours) >= len(second_colours) or not other.has_model):
+    is_large_enough = len(first_colours) >= min(len(second_colours), _AMPLE_CHART)
+    if reference.can_predict(second) and (is_large_enough or not other.can_predict(first)):
         return _predicted(reference, second)
-    if other.has_model:
+    if other.can_predict(first):
         return _predicted(other, first).swapped()
     raise InputError(
         f"has other patches than {reference.name}, and a comparison through a model needs {FEWEST_FOR_INKS} or more "

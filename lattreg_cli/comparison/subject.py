@@ -15,6 +15,7 @@ from lattreg_cli.measurements import Patches
 from lattreg_cli.model.base import Base, PrinterTable
 from lattreg_cli.model.printer import PrinterModel, fit_printer_model
 from lattreg_cli.model.storage import stored_model
+from lattreg_cli.monochrome.wedge import is_wedge, shortcoming
 from lattreg_cli.quality.fairness import has_all_hues
 from lattreg_cli.quality.traits import density
 from lattreg_cli.transform.viewing_light import LitProfile
@@ -46,6 +47,13 @@ class Subject:
     @property
     def has_model(self) -> bool:
         return self.readings is None or tells_inks_apart(self.readings.rgb)
+
+    def can_predict(self, others: Patches) -> bool:
+        """Whether `model` holds for these patches. A gray wedge's holds for other grays."""
+        if self.has_model:
+            return True
+        assert self.patches
+        return is_wedge(self.patches) and is_wedge(others) and not shortcoming(self.patches)
 
     @cached_property
     def model(self) -> PrinterTable:

@@ -29,11 +29,6 @@ def patches_of(
     for chart in chosen:
         if chart.has_rgb:
             notes += _unread_notes(chart, joins, parts, rgb_scale)
-    if calibrated := next((sheet for sheet in chosen if sheet.table.is_calibrated), None):
-        notes.append(
-            f"{Path(calibrated.file).name}: the chart went through this file's calibration (CAL) curves, which the "
-            "profile does not hold; print through them too, or add them with ArgyllCMS's applycal"
-        )
     return parts, notes
 
 

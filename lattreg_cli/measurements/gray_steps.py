@@ -36,6 +36,13 @@ def with_wedges_rewritten(files: list[list[Table]]) -> list[list[Table]]:
     return [[_with_rgb(_with_lab(table), has_chart, len(table.fields) == 1) for table in tables] for tables in files]
 
 
+def lists_patches(table: Table) -> bool:
+    """Whether the table itself says what was printed, as RGB or as gray steps."""
+    if Sheet(table).has_rgb:
+        return True
+    return _first_column(table, "gray") is not None and Sheet(with_wedges_rewritten([[table]])[0][0]).has_rgb
+
+
 def _has_colours(sheet: Sheet) -> bool:
     if not sheet.has_rgb:
         return False

@@ -60,6 +60,7 @@ class Patches:
     light: Light = Light()  # noqa: RUF009  # the viewing light; for any but D50, `lab` has been adapted to D50
     spectra: Spectra | None = None  # where every reading has one
     measured_on: date | None = None  # where the file says
+    unread_notes: tuple[str, ...] = ()  # those of `notes` that name patches without a reading
 
     @staticmethod
     def from_arrays(rgb: ArrayLike, lab: ArrayLike, rgb_scale: float | None = None) -> "Patches":

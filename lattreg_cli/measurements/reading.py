@@ -15,7 +15,7 @@ from lattreg_cli.measurements.assembly import ids_of, patches_of, sheets_of
 from lattreg_cli.measurements.columns import LAB, RGB, TARGET
 from lattreg_cli.measurements.conditions import CONDITIONS, choose_condition, common_spectra, with_other_conditions
 from lattreg_cli.measurements.formats import embedded_tables, read_tables
-from lattreg_cli.measurements.gray_steps import with_wedges_rewritten
+from lattreg_cli.measurements.gray_steps import lists_patches, with_wedges_rewritten
 from lattreg_cli.measurements.lamps import choose_lamp
 from lattreg_cli.measurements.light import Light
 from lattreg_cli.measurements.patches import Patches
@@ -42,7 +42,7 @@ def read_measurements(
     """
     request = _checked(condition, illuminant, uv)
     files = [read_tables(Path(path)) for path in paths]
-    if chart and not any(Sheet(table).has_rgb for tables in files for table in tables):
+    if chart and not any(lists_patches(table) for tables in files for table in tables):
         files.append([replace(table, estimated=True) for table in read_tables(chart)])
     return _to_patches(files, *request, rgb_scale)
 
@@ -120,7 +120,7 @@ def _to_patches(
     light = choose_light(stored_light, lamp, uv, bool(condition))
     choice = choose_condition(by_file, condition, stored_condition, may_pair=light.uv is not None or bool(condition))
 
-    parts, notes = patches_of(sheets, {None, choice.condition}, rgb_scale)
+    parts, unread_notes = patches_of(sheets, {None, choice.condition}, rgb_scale)
     others: dict[str, list[Patches]] = {}
     for name in choice.others:
         try:
@@ -135,9 +135,19 @@ def _to_patches(
         spectra = common_spectra(part, parts, choice.condition)
         lit_parts.append(under_light(part, light, choice.condition, spectra, parts))
     patches = pool(lit_parts)
+    notes = [*patches.notes, *unread_notes, *_calibration_notes(sheets)]
     if light.uv is None:
         notes += choice.notes
-    return replace(patches, notes=(*patches.notes, *notes, *brightener_notes(patches)))
+    return replace(patches, notes=(*notes, *brightener_notes(patches)), unread_notes=tuple(unread_notes))
+
+
+def _calibration_notes(sheets: list[Sheet]) -> list[str]:
+    files = dict.fromkeys(Path(sheet.file).name for sheet in sheets if sheet.table.is_calibrated)
+    return [
+        f"{file}: the chart went through this file's calibration (CAL) curves, which the profile does not hold; "
+        "print through them too, or add them with ArgyllCMS's applycal"
+        for file in files
+    ]
 
 
 def _stored_lighting(sheets: list[Sheet]) -> tuple[Light, str | None]:

@@ -32,20 +32,21 @@ _REMEDY = "print and measure a chart that spans the whole RGB cube, such as the 
 def check_coverage(patches: Patches, needs_white: bool = True, has_base: bool = False) -> None:
     """Raise InputError, saying what to print instead, unless the patches can make a sound profile."""
     files = ", ".join(patches.files) or None
+    remedy = "measure the patches that have no reading yet" if patches.unread_notes else _REMEDY
     colours = distinct_rgb(patches.rgb)[0]
     has_white = patches.is_white.any()
     if len(colours) > 2 and np.ptp(colours, axis=1).max() < 0.05:
-        raise InputError(f"has gray patches only, and a profile needs colours; {_REMEDY}", files)
+        raise InputError(f"has gray patches only, and a profile needs colours; {remedy}", files)
     if len(colours) < (MIN_COLOURS_WITH_BASE if has_base else MIN_COLOURS):
         least = f"{MIN_COLOURS} is the least, or 20 with --base, and 400 or more is usual"
         least = "20 is the least with a base profile" if has_base else least
-        raise InputError(f"has too few patches: {len(colours)} different RGB values, where {least}; {_REMEDY}", files)
+        raise InputError(f"has too few patches: {len(colours)} different RGB values, where {least}; {remedy}", files)
     if where := _uncovered(colours, _WITH_BASE if has_base and len(patches) <= tuning.SMALL_CHART else _ALONE):
         white = "" if has_white else ", and it has no paper white"
-        raise InputError(f"misses much of the RGB cube: it has no patch near {where}{white}; {_REMEDY}", files)
+        raise InputError(f"misses much of the RGB cube: it has no patch near {where}{white}; {remedy}", files)
     if needs_white and not has_white:
         problem = "has no paper white (RGB 255, 255, 255), which every colour in a profile is relative to"
-        raise InputError(f"{problem}; measure the bare paper and add it as that patch, or {_REMEDY}", files)
+        raise InputError(f"{problem}; measure the bare paper and add it as that patch, or {remedy}", files)
     if np.ptp(patches.lab[:, 0]) < 15:
         problem = f"every reading has nearly the same lightness (L* {np.median(patches.lab[:, 0]):.0f})"
         raise InputError(f"{problem}; check the instrument and the file's columns, and measure the chart again", files)

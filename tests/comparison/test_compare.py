@@ -133,6 +133,14 @@ def test_gray_wedges_name_no_ink():
     assert (steady.advice, darker.advice, darker.inks) == ("keep", "update", None)
 
 
+def test_a_wedge_of_other_steps_is_compared_through_a_model(lattreg):
+    grays = np.linspace([1.0] * 3, [0.0] * 3, 52)
+    save("rgb.csv", PRINT(grays), grays)
+    table = np.column_stack([np.linspace(0, 100, 21), PRINT(np.linspace([1.0] * 3, [0.0] * 3, 21))])
+    np.savetxt("steps.csv", table, "%.4f", ",", header="GRAY,L,a,b", comments="")
+    assert rows_of(lattreg, "rgb.csv", "steps.csv")[0]["mean"] < 0.4
+
+
 def test_refusals(lattreg):
     save("a.csv", PRINT(STRIP))
     save("backwards.csv", PRINT(STRIP)[::-1])

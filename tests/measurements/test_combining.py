@@ -5,6 +5,7 @@ import pytest
 
 from lattreg_cli.errors import InputError
 from lattreg_cli.measurements import read_measurements
+from lattreg_cli.profiling.coverage import check_coverage
 from sample_data.printer import SimulatedPrinter
 
 PRINTER = SimulatedPrinter()
@@ -66,6 +67,11 @@ def test_blank_rows_are_left_out_and_named(write, filler, is_separate):
         "no reading for 3 of its patches, which are left out: patch 5, patch 91, patch 200"
     )
     assert patches.origins[4].row == 6
+
+
+def test_too_many_blank_rows_ask_for_their_readings(write):
+    with pytest.raises(InputError, match="measure the patches that have no reading yet"):
+        check_coverage(read_measurements([write("a", RGB, left_blank(range(20, 200)))]))
 
 
 def test_a_blank_row_may_lack_its_empty_cells(write):
