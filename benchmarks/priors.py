@@ -192,8 +192,9 @@ PARTS = {
     "refit": Part(
         refit,
         ALONE,
-        entries("REFIT_LOG_SIZES", Guess(0), lightness=-1, ink=-4)
-        | {"REFIT_SPREAD": factor(0.5), "REFIT_SCALE": factor(1), "REFIT_SHARE": factor(0.5)},
+        entries("REFIT_LOG_SIZES", Guess(0), ink=-4, print=-4)
+        | dict.fromkeys(["REFIT_LIGHTNESS_SHARE", "REFIT_SPREAD", "REFIT_SHARE"], factor(0.5))
+        | {"REFIT_SCALE": factor(1)},
     ),
     "blend": Part(blend, [*BASED, ("any base", 60)], {"PLAIN_OPTIMISM": factor(3), "TRUST_SHARPNESS": factor(10)}),
     "mix": Part(mix, [("three bases", 20), ("three bases", 60)], {"MIXING_SPREAD": factor(0.3)}),

@@ -32,17 +32,15 @@ class CorrelatedRefit(GuidedFit):
     def effects(self, at: Guidance) -> Effects:
         covariance = PrinterCovariance(at.rgb)
         noise = np.sqrt(covariance.noise(self.parameters))[:, None, None]
-        lightness, chroma, ink = lab_axes(at)[..., :1], lab_axes(at)[..., 1:], ink_slopes(at)
+        colour = lab_axes(at) * [tuning.REFIT_LIGHTNESS_SHARE, 1, 1]
+        ink = ink_slopes(at)
         each = {
-            "smooth lightness": Effect(lightness, "smooth"),
-            "smooth chroma": Effect(chroma, "smooth"),
+            "smooth colour": Effect(colour, "smooth"),
             "smooth ink": Effect(ink, "smooth"),
-            "rough lightness": Effect(lightness, "rough"),
-            "rough chroma": Effect(chroma, "rough"),
+            "rough colour": Effect(colour, "rough"),
             "rough ink": Effect(ink, "rough"),
-            "noise lightness": Effect(noise * lightness, NOISE),
-            "noise chroma": Effect(noise * chroma, NOISE),
-            "noise ink": Effect(noise * at.slopes, NOISE),
+            "reading noise": Effect(noise * lab_axes(at), NOISE),
+            "print noise": Effect(noise * at.slopes, NOISE),
         }
         terms = {
             name: replace(term, features=term.features * tuning.REFIT_SCALE)

@@ -37,21 +37,19 @@ LOG_NOISE = -2.0  # the variance of one reading
 NOISE_SPREAD = 3.0
 NOISE_TREND_SPREAD = 0.5  # of the log variance's slopes in the largest channel, the smallest, and grayness
 
-# Priors of the correlated refit of a small chart. Sizes of lightness and chroma are relative to the plain fit's.
+# Priors of the correlated refit of a small chart. Sizes are relative to the plain fit's.
 REFIT_LOG_SIZES = {
-    "smooth lightness": -1.8,
-    "smooth chroma": -0.3,
-    "smooth ink": -5.2,
-    "rough lightness": -1.4,
-    "rough chroma": -0.3,
-    "rough ink": -2.8,
-    "noise lightness": 0.6,
-    "noise chroma": 0.8,
-    "noise ink": -4.3,
+    "smooth colour": -0.1,
+    "smooth ink": -4.0,
+    "rough colour": -0.3,
+    "rough ink": -3.5,
+    "reading noise": 0.0,
+    "print noise": -3.8,
 }
-REFIT_SPREAD = 0.4
+REFIT_LIGHTNESS_SHARE = 0.26  # the size of the colour effects in L*, against 1 for a* and b*
+REFIT_SPREAD = 0.31
 REFIT_SCALE = 1.4  # multiplies the plain fit's feature scales
-REFIT_SHARE = 0.75  # of the refit, in its blend with the plain fit
+REFIT_SHARE = 0.69  # of the refit, in its blend with the plain fit
 
 # Priors of a printer's departure from a base profile.
 DEPARTURE_LOG_SIZES = {
