@@ -4,7 +4,10 @@ An error is a vector in Lab. Its spread is the standard deviation that each of i
 score is its length over that spread. Scores follow Student's t with 4 degrees of freedom, so a misread has little say.
 """
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import cache
+from typing import TypeVar
 
 import numpy as np
 
@@ -14,6 +17,8 @@ from lattreg_cli.checks import thresholds
 MEDIAN_SCORE = 1.538  # the median length of a standard normal vector in three dimensions
 _DEGREES = 4
 _ROUNDS = 8
+
+Hypothesis = TypeVar("Hypothesis")
 
 
 @dataclass(frozen=True)
@@ -61,3 +66,13 @@ def regress(design: Array, errors: Array, spread: Array | float) -> Regression:
         complexity = (amounts**2 / variances).sum() + np.linalg.slogdet(precision)[1] + np.log(variances).sum()
         variances = amounts**2 + covariance.diagonal() + thresholds.LEAST_SPREAD**2
     return Regression(amounts, remainder, -misfit(remainder, spread) - complexity / 2)
+
+
+def climb(
+    start: Hypothesis, variations: Callable[[Hypothesis], Iterable[Hypothesis]], odds: Callable[[Hypothesis], float]
+) -> Hypothesis:
+    """Move to the best variation for as long as that raises the odds."""
+    odds = cache(odds)
+    while (best := max([start, *variations(start)], key=odds)) != start:
+        start = best
+    return start

@@ -1,11 +1,14 @@
 """What is known of a printer before any model is fitted: a typical printer, and a smooth curve through the readings."""
 
+from bisect import bisect
 from itertools import product
 
 import numpy as np
 
 from lattreg_cli.arrays import Array
+from lattreg_cli.checks.faults import Printer
 from lattreg_cli.colour import to_absolute
+from lattreg_cli.regression.robust import monomials, robust_fit
 
 _CORNERS = np.array(list(product([False, True], repeat=3)))
 # Media-relative Lab, rounded from inkjets, dye-subs and lasers.
@@ -23,6 +26,7 @@ _CORNER_COLOURS = np.array(
     dtype=float,
 )
 _PAPER = np.array([95.0, 0.0, -2.0])
+_PATCHES_FOR_DEGREE = (0, 70, 150)  # about five for each term of a polynomial of degree 1, 2 and 3
 
 
 def typical_relative(rgb: Array) -> Array:
@@ -34,6 +38,20 @@ def typical_relative(rgb: Array) -> Array:
 def typical_printer(rgb: Array) -> Array:
     """The same as absolute Lab."""
     return to_absolute(typical_relative(rgb), _PAPER)
+
+
+def smooth_printer(rgb: Array, lab: Array, reference: Printer) -> Printer:
+    """The reference, bent to the readings by a polynomial. It errs by a few ΔE, but wrong readings cannot move it."""
+    degree = bisect(_PATCHES_FOR_DEGREE, len(rgb))
+
+    def terms(rgb: Array) -> Array:
+        if degree == 1:
+            return monomials(rgb, 1)
+        crease = np.ptp(rgb, axis=1, keepdims=True)  # along the gray axis
+        return np.hstack([monomials(rgb, degree), crease * monomials(rgb, degree - 2)])
+
+    coefficients = robust_fit(rgb, terms(rgb), lab - reference(rgb))
+    return lambda rgb: reference(rgb) + terms(rgb) @ coefficients
 
 
 def _between_corners(rgb: Array) -> Array:

@@ -24,23 +24,25 @@ class Likeness:
     space: str
     distance: float  # the median ΔE76 of the moderate colours from the space's
     chance: float  # by how much that may be too low, since the colours are few
-    cyan_turn: float  # degrees between the cyans' hue and the space's; infinite if the chart has too few cyans
+    cyan_turn: float  # degrees between the cyans' hue and the space's, and more if they are few; infinite if none
 
     @property
     def sure_distance(self) -> float:
         return self.distance + self.chance
 
     @property
-    def has_its_cyans(self) -> bool:
-        return self.cyan_turn < thresholds.MANAGED_CYAN_TURN
+    def unlikeness(self) -> float:
+        """Both signs in one figure, in ΔE76. A driver that imitates the space comes close in each, but not in both."""
+        return self.sure_distance + min(self.cyan_turn, thresholds.MANAGED_CYAN_TURN) / thresholds.DEGREES_A_DELTA_E
 
     @property
     def is_certain(self) -> bool:
-        return self.sure_distance < (thresholds.MANAGED_CERTAIN if self.has_its_cyans else thresholds.MANAGED_EXACT)
+        return self.unlikeness < thresholds.MANAGED_CERTAIN
 
     @property
     def is_likely(self) -> bool:
-        return self.sure_distance < (thresholds.MANAGED_LIKELY if self.has_its_cyans else thresholds.MANAGED_CERTAIN)
+        has_its_cyans = self.cyan_turn < thresholds.MANAGED_CYAN_TURN
+        return self.sure_distance < (thresholds.MANAGED_WITH_CYANS if has_its_cyans else thresholds.MANAGED_LIKELY)
 
 
 def likeness(rgb: Array, lab: Array, paper: Array, black: float) -> Likeness:
@@ -68,7 +70,8 @@ def _likeness_to(space: str, rgb: Array, lab: Array, paper: Array, black: float)
     cyan = (np.abs(green - blue) < (np.minimum(green, blue) - red) / 3) & (green > 2 / 3)
     cyan &= chroma > thresholds.COLOURFUL
     turns = np.abs(_chroma_and_hue(relative)[1] - hue)[cyan]
-    return Likeness(space, distance, chance, float(np.median(turns)) if len(turns) > 1 else np.inf)
+    turn_by_chance = thresholds.DEGREES_A_DELTA_E * thresholds.MANAGED_CHANCE / max(len(turns), 1)
+    return Likeness(space, distance, chance, float(np.median(turns) + turn_by_chance) if len(turns) else np.inf)
 
 
 def _chroma_and_hue(lab: Array) -> tuple[Array, Array]:

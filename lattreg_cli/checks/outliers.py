@@ -1,0 +1,70 @@
+"""The outlier rule, and the readings that bear one another out under it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from lattreg_cli.arrays import Array, Mask
+from lattreg_cli.checks import thresholds
+from lattreg_cli.checks.faults import Printer
+from lattreg_cli.checks.inference import lengths
+from lattreg_cli.checks.neighbours import Neighbours
+from lattreg_cli.checks.typical import smooth_printer
+from lattreg_cli.regression.robust import typical_error
+
+_ROUNDS = 16
+
+
+def outlier_limit(spread: Array | float) -> Array:
+    """The ΔE76 from a prediction past which a reading is misread, if sound ones err by `spread` in each of L*a*b*."""
+    return np.asarray(thresholds.OUTLIER_ERROR + thresholds.OUTLIER_SCORE * spread)
+
+
+def leeway(rgb: Array) -> Array:
+    """The factor on each patch's limit. Drivers bend sharply at the grays and at the cube's faces, edges and corners."""
+    faces = (np.minimum(rgb, 1 - rgb) < thresholds.NEAR_FACE).sum(axis=1)
+    is_gray = np.ptp(rgb, axis=1) == 0
+    return thresholds.FACE_LEEWAY ** np.maximum(faces, 2 * is_gray)
+
+
+@dataclass(frozen=True)
+class Consensus:
+    """How each reading compares with its trusted neighbours, which predict how it departs from a reference."""
+
+    neighbours: Neighbours
+    departures: Array  # (n, 3): the readings less the reference's Lab
+    errors: Array  # (n, 3): the readings less the predictions
+    spread: Array  # (n,)
+    smooth: Printer
+
+    @property
+    def trusted(self) -> Mask:
+        return self.neighbours.trusted
+
+    @property
+    def excess(self) -> Array:
+        """Each reading's error as a share of its limit."""
+        return lengths(self.errors) / (outlier_limit(self.spread) * leeway(self.neighbours.rgb))
+
+
+def find_consensus(neighbours: Neighbours, lab: Array, reference: Printer, present: Mask) -> Consensus:
+    """Start from the readings near a smooth fit; then drop and readmit readings until the trusted ones agree."""
+    rgb = neighbours.rgb
+    smooth, departures = smooth_printer(rgb[present], lab[present], reference), lab - reference(rgb)
+    distance, room = lengths(lab - smooth(rgb)), leeway(rgb)
+    reach = room * max(thresholds.GROSS_ERROR, thresholds.OUTLIER_SCORE * typical_error(distance[present]))
+    # The hardest patches to predict are true if another reading of the same colour agrees.
+    confirmed = (room > 1) & (neighbours.trusting(present).repeat_gaps(lab) < thresholds.OUTLIER_ERROR)
+    trusted = present & (distance <= np.maximum(reach, np.median(distance[present])))
+    for round_ in range(_ROUNDS):
+        neighbours = neighbours.trusting(trusted)
+        errors = neighbours.errors(departures)
+        consensus = Consensus(neighbours, departures, errors, neighbours.spread(errors), smooth)
+        excess = np.where(confirmed, 0, consensus.excess)
+        # A bad reading spoils its neighbours' predictions too, so only the worst of each neighbourhood goes.
+        dropped = trusted & (excess > 1) & neighbours.is_highest(excess * trusted)
+        readmitted = present & ~trusted & (excess <= 1) & (round_ < _ROUNDS // 2)
+        if not (dropped.any() or readmitted.any()):
+            break
+        trusted = (trusted | readmitted) & ~dropped
+    return consensus
