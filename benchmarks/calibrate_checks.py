@@ -157,7 +157,9 @@ def limits(charts: Sequence[RealChart], seeds: Sequence[int], fresh: bool) -> No
         is_past = limit.sign * values > limit.sign * np.array([without[printer] for printer in printers])
         caught = f"{limit.mistake}: {is_past[mistakes == limit.mistake].mean():.0%}" if limit.mistake else ""
         alarms = f"{is_past[is_sound].sum()} of {is_sound.sum()}"
-        rows.append([limit.name, float(getattr(thresholds, limit.name)), fitted(limit, values[is_sound]), alarms, caught])
+        rows.append(
+            [limit.name, float(getattr(thresholds, limit.name)), fitted(limit, values[is_sound]), alarms, caught]
+        )
     header = ["Limit", "Shipped", "Fitted", "Sound but past it, printer left out", "Caught, printer left out"]
     print_table(f"Limits of the checks, fitted to {len(charts)} real charts", header, rows)
 
@@ -172,14 +174,29 @@ def kriging(charts: Sequence[RealChart]) -> None:
             return np.array([_cost(trial) for trial in sound])
 
     rows = []
-    for name in ("KRIGING_LENGTH", "KRIGING_NOISE", "KRIGING_CREASE", "KRIGING_GRAY_STEP", "LOCAL_SHARE", "FACE_LEEWAY"):
+    for name in (
+        "KRIGING_LENGTH",
+        "KRIGING_NOISE",
+        "KRIGING_CREASE",
+        "KRIGING_GRAY_STEP",
+        "LOCAL_SHARE",
+        "FACE_LEEWAY",
+    ):
         shipped = getattr(thresholds, name)
         origin = 1 if name in ("LOCAL_SHARE", "FACE_LEEWAY") else 0
         tried = [origin + factor * (shipped - origin) for factor in (0.5, 1, 2)]
         table = np.array([costs(name, value) for value in tried])
         chosen = [table[:, printers != printer].mean(axis=1).argmin() for printer in printers]
         left_out = table[chosen, np.arange(len(sound))].mean()
-        rows.append([name, f"{shipped:g}", f"{tried[table.mean(axis=1).argmin()]:g}", f"{table[1].mean():.3f}", f"{left_out:.3f}"])
+        rows.append(
+            [
+                name,
+                f"{shipped:g}",
+                f"{tried[table.mean(axis=1).argmin()]:g}",
+                f"{table[1].mean():.3f}",
+                f"{left_out:.3f}",
+            ]
+        )
     header = ["Number", "Shipped", "Best", "Score as shipped", "Score if chosen with the printer left out"]
     print_table("The neighbours' predictions in the checks, on sound real charts", header, rows)
 
@@ -189,7 +206,10 @@ def _cost(trial: Trial) -> float:
     neighbours = Neighbours(rgb, everyone)
     errors = neighbours.errors(lab - typical_printer(rgb))
     spread = neighbours.spread(errors) * leeway(rgb)
-    costs = (student_t_nll(lengths(errors) / (scale * spread)) + 3 * np.log(scale * spread) for scale in np.linspace(0.4, 1.2, 17))
+    costs = (
+        student_t_nll(lengths(errors) / (scale * spread)) + 3 * np.log(scale * spread)
+        for scale in np.linspace(0.4, 1.2, 17)
+    )
     return float(min(cost.mean() for cost in costs))
 
 

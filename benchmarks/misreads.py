@@ -13,10 +13,10 @@ import numpy as np
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
+from lattreg_cli.checks.pipeline import screen_readings
 from lattreg_cli.colour import delta_e76
 from lattreg_cli.errors import InputError
 from lattreg_cli.measurements import Patches, read_measurements
-from lattreg_cli.screening import screen_readings
 from sample_data.generate import write_readings
 from sample_data.printer import SimulatedPrinter
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from lattreg_cli.api.arguments import PathLike, as_paths, public
 from lattreg_cli.api.opened_profile import OpenedProfile
+from lattreg_cli.checks import Examination
 from lattreg_cli.errors import InputError
 from lattreg_cli.findings import Finding
 from lattreg_cli.icc.container import assemble_profile
@@ -20,7 +21,6 @@ from lattreg_cli.profiling.record import PROFILE_KIND, RECORD_TAG, embedded_reco
 from lattreg_cli.quality.advice import Advice
 from lattreg_cli.quality.differences import ErrorStats
 from lattreg_cli.quality.evaluation import Evaluation
-from lattreg_cli.screening.examination import Examination
 
 
 def profile_output(given: PathLike, sources: Sequence[Path], others: Sequence[Path], force: bool) -> Output:

@@ -22,6 +22,7 @@ from lattreg_cli.api.profile_job import JobFiles, ProfileJob, without_folders
 from lattreg_cli.api.profile_readings import AskedReadings
 from lattreg_cli.api.readings import given_readings
 from lattreg_cli.api.wedge_profile import wedge_profile
+from lattreg_cli.checks import Examination, examine
 from lattreg_cli.errors import CheckFailed, InputError
 from lattreg_cli.findings import KINDS, Kind
 from lattreg_cli.icc.container import Profile, is_profile, read_header, read_profile
@@ -48,7 +49,6 @@ from lattreg_cli.quality.advice import Advice
 from lattreg_cli.quality.assessment import Assessment
 from lattreg_cli.quality.evaluation import cross_validate
 from lattreg_cli.quality.gates import Gates
-from lattreg_cli.screening.examination import Examination, examine
 from lattreg_cli.transform.spaces import source_profile, with_tags
 
 
@@ -201,8 +201,9 @@ def _assessed(job: ProfileJob, examination: Examination, built: BuiltProfile, ba
     evaluation = cross_validate(built.profile, examination.screening.patches, built.model, built.held_out_rgb)
     advice = Advice.of(built.model, bases.used, evaluation.print.stats.mean, bases.passed_over, bases.remarks)
     stored_findings = tuple(without_folders(finding, examination.as_read.files) for finding in findings)
+    record = Record(stored_findings, advice.remarks(), unevenness_unchecked=examination.unevenness_unchecked)
     return MadeProfile(
-        icc=with_tags(built.profile, {RECORD_TAG: Record(stored_findings, advice.remarks()).encode()}),
+        icc=with_tags(built.profile, {RECORD_TAG: record.encode()}),
         examination=examination,
         evaluation=evaluation,
         findings=findings,

@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from lattreg_cli.arrays import Array
+from lattreg_cli.arrays import Array, Printer
 from lattreg_cli.checks import thresholds
 from lattreg_cli.checks.change import direction_of
 from lattreg_cli.checks.fault_fit import FaultFit
-from lattreg_cli.checks.faults import INKS, Ink, Printer
+from lattreg_cli.checks.faults import INKS, Ink
 from lattreg_cli.checks.inference import lengths
 from lattreg_cli.checks.layout import Region
 from lattreg_cli.checks.places import in_file, run_name
@@ -82,7 +82,7 @@ class Correction:
 def corrections_for(
     found: Sequence[Unevenness], patches: Patches, printer: Printer, from_base: Array | None, is_test: bool = False
 ) -> list[Correction]:
-    """`from_base` is each reading less a profile's Lab for the same paper. In a test, the part nearer to it is right."""
+    """`from_base` is each reading less a profile's Lab for the same paper. In a test, the nearer part is right."""
     large = [each for each in found if each.share > thresholds.FEW and not each.region.is_file]
     corrections = []
     for uneven in found:

@@ -6,14 +6,13 @@ from functools import cached_property
 
 import numpy as np
 
-from lattreg_cli.arrays import Array
+from lattreg_cli.arrays import Array, Printer
 from lattreg_cli.checks import thresholds
 from lattreg_cli.checks.faults import (
     FAULTS,
     INKS,
     Fault,
     Ink,
-    Printer,
     Source,
     inked_with,
     printed_with,

@@ -7,10 +7,9 @@ from typing import Literal
 
 import numpy as np
 
-from lattreg_cli.arrays import Array
+from lattreg_cli.arrays import Array, Printer
 from lattreg_cli.colour import D50, lab_to_xyz, xyz_to_lab
 
-Printer = Callable[[Array], Array]  # from (n, 3) RGB to Lab
 Ink = Literal["cyan", "magenta", "yellow"]
 Source = Literal[Ink, "tone", "paper", "other"]
 INKS: tuple[Ink, ...] = ("cyan", "magenta", "yellow")  # what R, G and B hold back

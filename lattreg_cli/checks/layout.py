@@ -27,6 +27,9 @@ class ScanOrder:
     def longest_strip(self) -> int:
         return int(np.diff(sorted(self.breaks)).max(initial=LONGEST_STRIP).clip(max=4 * LONGEST_STRIP))
 
+    def nearest_break(self, place: int) -> int:
+        return min(self.breaks, key=lambda at: abs(at - place), default=place)
+
 
 def scan_orders(patches: Patches) -> list[ScanOrder]:
     """Along the strips and across them if the file has locations, then by row, and by ID."""
@@ -88,6 +91,9 @@ class Region:
         before, own, after = np.split(self.order.patches, [self.start, self.stop])
         return [own] if inside else [run for run in (before, after) if len(run)]
 
+    def in_whole_strips(self) -> "Region":
+        return replace(self, start=self.order.nearest_break(self.start), stop=self.order.nearest_break(self.stop))
+
     def variations(self) -> Iterator["Region"]:
         """The same run with its ends elsewhere."""
         for start, stop in other_ends(self.order, self.start, self.stop):
@@ -100,8 +106,7 @@ def other_ends(order: ScanOrder, start: int, stop: int) -> Iterator[tuple[int, i
     for step in (sign * 2**power for power in range((stop - start).bit_length()) for sign in (1, -1)):
         earlier, later = max(start + step, 0), min(stop + step, len(order))
         yield from ((earlier, stop), (start, later), (earlier, later), (earlier, min(stop - step, len(order))))
-    if order.breaks:
-        yield min(order.breaks, key=lambda at: abs(at - start)), min(order.breaks, key=lambda at: abs(at - stop))
+    yield order.nearest_break(start), order.nearest_break(stop)
 
 
 def regions(patches: Patches, orders: Sequence[ScanOrder]) -> list[Region]:

@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from lattreg_cli.arrays import Array, Mask
+from lattreg_cli.arrays import Array
 from lattreg_cli.checks.layout import LONGEST_STRIP, clusters
 from lattreg_cli.checks.places import in_file, run_name
 from lattreg_cli.checks.slips import Slip, SlipKind
 from lattreg_cli.checks.state import ScreeningState
+from lattreg_cli.checks.white_and_black import kept_readings
 from lattreg_cli.findings import Finding
 from lattreg_cli.measurements.patches import Patches
 
@@ -63,7 +64,8 @@ class Screening:
     source: tuple[int, ...]  # for each patch that was screened, the row that holds its reading
 
     @classmethod
-    def of(cls, state: ScreeningState, kept: Mask) -> "Screening":
+    def of(cls, state: ScreeningState) -> "Screening":
+        kept = kept_readings(state)
         patches, rows = state.patches, np.flatnonzero(kept).tolist()
         repairs = sorted((_repair(patches, slip) for slip in state.slips), key=lambda repair: repair.indices)
         outliers = [_outlier(state, int(index)) for index in np.flatnonzero(state.present & ~kept)]

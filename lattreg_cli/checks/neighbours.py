@@ -5,8 +5,7 @@ fixed, since a misread could mislead a search for its parameters.
 """
 
 import numpy as np
-from scipy import sparse
-from scipy.spatial import KDTree
+import scipy  # its submodules load on first use
 
 from lattreg_cli.arrays import Array, Indices, Mask
 from lattreg_cli.checks import thresholds
@@ -32,11 +31,15 @@ class Neighbours:
         self.rgb, self.trusted = rgb, trusted
         self._colours, self._colour = (previous._colours, previous._colour) if previous else distinct_rgb(rgb)
         count = len(self._colours)
-        self._sum = sparse.csr_array((trusted * 1.0, (self._colour, np.arange(len(rgb)))), shape=(count, len(rgb)))
+        self._sum = scipy.sparse.csr_array(
+            (trusted * 1.0, (self._colour, np.arange(len(rgb)))), shape=(count, len(rgb))
+        )
         self._readings = self._sum.sum(axis=1)
         self._find_weights(previous)
         starts = np.arange(count + 1) * self._nearest.shape[1]
-        self._krige = sparse.csr_array((self._weights.ravel(), self._nearest.ravel(), starts), shape=(count, count))
+        self._krige = scipy.sparse.csr_array(
+            (self._weights.ravel(), self._nearest.ravel(), starts), shape=(count, count)
+        )
 
         # Other readings of the same RGB share in the prediction, but never take all of it: they may be of one smudge.
         self._repeats = self._readings[self._colour] - trusted
@@ -81,7 +84,7 @@ class Neighbours:
         crease, gray = thresholds.KRIGING_CREASE, thresholds.KRIGING_GRAY_STEP
         points = np.column_stack([self._colours, crease * top, crease * bottom, gray * (top == bottom)])
         known = np.flatnonzero(self._readings)
-        found = known[KDTree(points[known]).query(points, min(_NEIGHBOURS + 1, len(known)))[1]]
+        found = known[scipy.spatial.KDTree(points[known]).query(points, min(_NEIGHBOURS + 1, len(known)))[1]]
         self._nearest = np.sort(np.where(self._readings[:, None] > 0, found[:, 1:], found[:, :-1]), axis=1)
         self._weights, self._variance = np.zeros(self._nearest.shape), np.zeros(len(points))
         stale = np.ones(len(points), bool)

@@ -98,7 +98,7 @@ class SlipSearch:
             return False
         (targets, holders, _), undone = slip.moves(), self._undoing(slip)
         # Along a fine ramp, a printer that has drifted looks like a shift.
-        moves_far = lengths(self.lab[targets] - self.lab[holders]).max() > 2 * thresholds.OUTLIER_ERROR
+        moves_far = lengths(self.lab[targets] - self.lab[holders]).max() > thresholds.GROSS_CHANGE
         misfits = ~undone.believed | (self._excess(undone) > 1)
         scores = lengths(undone.errors) / self.spread
         fits = misfits[targets].mean() <= thresholds.MOST_MISFITS and np.median(scores[targets]) < 2 * MEDIAN_SCORE

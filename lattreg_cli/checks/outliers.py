@@ -4,9 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lattreg_cli.arrays import Array, Mask
+from lattreg_cli.arrays import Array, Mask, Printer
 from lattreg_cli.checks import thresholds
-from lattreg_cli.checks.faults import Printer
 from lattreg_cli.checks.inference import lengths
 from lattreg_cli.checks.neighbours import Neighbours
 from lattreg_cli.checks.typical import smooth_printer
@@ -21,7 +20,7 @@ def outlier_limit(spread: Array | float) -> Array:
 
 
 def leeway(rgb: Array) -> Array:
-    """The factor on each patch's limit. Drivers bend sharply at the grays and at the cube's faces, edges and corners."""
+    """The factor on each patch's limit. Drivers bend sharply at the grays and the cube's faces, edges and corners."""
     faces = (np.minimum(rgb, 1 - rgb) < thresholds.NEAR_FACE).sum(axis=1)
     is_gray = np.ptp(rgb, axis=1) == 0
     return thresholds.FACE_LEEWAY ** np.maximum(faces, 2 * is_gray)
@@ -54,7 +53,7 @@ def find_consensus(neighbours: Neighbours, lab: Array, reference: Printer, prese
     distance, room = lengths(lab - smooth(rgb)), leeway(rgb)
     reach = room * max(thresholds.GROSS_ERROR, thresholds.OUTLIER_SCORE * typical_error(distance[present]))
     # The hardest patches to predict are true if another reading of the same colour agrees.
-    confirmed = (room > 1) & (neighbours.trusting(present).repeat_gaps(lab) < thresholds.OUTLIER_ERROR)
+    confirmed = (room > 1) & (neighbours.trusting(present).repeat_gaps(lab) < thresholds.SAME_COLOUR)
     trusted = present & (distance <= np.maximum(reach, np.median(distance[present])))
     for round_ in range(_ROUNDS):
         neighbours = neighbours.trusting(trusted)

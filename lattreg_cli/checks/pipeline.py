@@ -6,18 +6,17 @@ from dataclasses import dataclass
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from lattreg_cli.arrays import Array, Mask
+from lattreg_cli.arrays import Array, Mask, Printer
 from lattreg_cli.checks import thresholds
 from lattreg_cli.checks.change import explain_change
 from lattreg_cli.checks.corrections import Correction, corrections_for
-from lattreg_cli.checks.faults import Printer
 from lattreg_cli.checks.inference import lengths
 from lattreg_cli.checks.layout import regions
 from lattreg_cli.checks.mismatch import check_few_are_bad, check_most_are_kept, check_readings_belong
 from lattreg_cli.checks.misreads import Misreads, Screening, counted_finding, outlier_findings
 from lattreg_cli.checks.state import ScreeningState
-from lattreg_cli.checks.uniformity import RegionSearch, Unevenness, smallest_visible_fade
-from lattreg_cli.checks.white_and_black import kept_readings, white_and_black_findings
+from lattreg_cli.checks.uniformity import RegionSearch, Unevenness, why_unevenness_is_unchecked
+from lattreg_cli.checks.white_and_black import doubtful_ends, estimated_ends, kept_readings
 from lattreg_cli.checks.whole_print import change_finding, managed_part, poor_fit_finding, whole_print_finding
 from lattreg_cli.cube import distinct_rgb
 from lattreg_cli.errors import InputError
@@ -34,7 +33,7 @@ class Examination:
     screening: Screening
     model: PrinterModel  # fitted to `screening.patches`
     findings: tuple[Finding, ...]  # the fatal ones first
-    evenness_checked: bool  # False if the chart's order or size would let a fade along it hide
+    unevenness_unchecked: str  # a sentence that says why, if a fade along the chart could have hidden
 
 
 def examine(patches: Patches, bases: Sequence[Base] = (), accept: Collection[str] = ()) -> Examination:
@@ -43,11 +42,8 @@ def examine(patches: Patches, bases: Sequence[Base] = (), accept: Collection[str
     Raises InputError where the readings do not belong to the chart.
     """
     with threadpool_limits(1):  # the matrices are too small for more threads to pay
-        state = ScreeningState.in_order(patches, [base.predict for base in bases])
-        check_readings_belong(state)
-        state, findings = _evened_out(state, bases, "colour-managed" in accept)
-        kept = kept_readings(state)
-        screening, model = Screening.of(state, kept), _fitted(state, bases)
+        state, findings = screen_readings(patches, bases, accept)
+        kept, screening, model = kept_readings(state), Screening.of(state), _fitted(state, bases)
         if not _is_fatal(findings, accept) and all(finding.kind != "colour-managed" for finding in findings):
             findings += filter(None, [whole_print_finding(screening.patches, model, _comparable(bases))])
         findings += [repair.as_finding() for repair in screening.repairs]
@@ -56,11 +52,22 @@ def examine(patches: Patches, bases: Sequence[Base] = (), accept: Collection[str
             check_few_are_bad(state, kept)
         if not _is_fatal(findings, accept):
             check_most_are_kept(patches, kept)
-            findings += [*outlier_findings(state, screening), *white_and_black_findings(state, kept, bases)]
+            findings += [*outlier_findings(state, screening), *estimated_ends(state, kept)]
+            if all(finding.kind != "weak-ink" for finding in findings):  # which makes black pale
+                findings += doubtful_ends(state, kept, bases)
             findings += filter(None, [poor_fit_finding(screening.patches, model)])
-        is_checked = smallest_visible_fade(state.consensus, state.orders[0]) < thresholds.GROSS_CHANGE
+        unchecked = why_unevenness_is_unchecked(state.consensus, state.orders[0])
     findings.sort(key=lambda finding: finding.severity != "fatal")
-    return Examination(patches, screening, model, tuple(findings), is_checked)
+    return Examination(patches, screening, model, tuple(findings), unchecked)
+
+
+def screen_readings(
+    patches: Patches, bases: Sequence[Base] = (), accept: Collection[str] = ()
+) -> tuple[ScreeningState, list[Finding]]:
+    """The chart in its right order and evened out, with its outliers marked, and the findings on its unevenness."""
+    state = ScreeningState.in_order(patches, [base.predict for base in bases])
+    check_readings_belong(state)
+    return _evened_out(state, bases, "colour-managed" in accept)
 
 
 @dataclass(frozen=True)
@@ -79,7 +86,7 @@ def examine_test(patches: Patches, profile: Base, stated_error: float) -> Examin
     state = _test_in_order(patches, profile)
     if state is None:
         return ExaminedTest(patches, patches, Misreads(patches), _test_findings(patches, profile, stated_error, []))
-    screening = Screening.of(state, kept_readings(state))
+    screening = Screening.of(state)
     scored = state.patches.take(np.flatnonzero(state.present))
     found = [] if profile.other_light else find_unevenness(state, state, profile.predict)[0]
     findings = _test_findings(state.patches, profile, stated_error, found)

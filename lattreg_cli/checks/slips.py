@@ -6,7 +6,7 @@ from itertools import product
 from typing import Literal
 
 import numpy as np
-from scipy.spatial import KDTree
+import scipy  # its submodules load on first use
 
 from lattreg_cli.arrays import Array, Indices
 from lattreg_cli.checks import thresholds
@@ -78,10 +78,10 @@ def suggest_slips(order: ScanOrder, lab: Array, expected: Array, spread: Array) 
     count = len(order)
 
     def cost(readings: Array) -> Array:
-        # No misfit costs more than leaving it out would, so nothing is saved by giving it another wrong reading.
         return student_t_nll(lengths(readings - expected) / spread).clip(max=thresholds.UNEXPLAINED_COST)
 
-    own = cost(lab)
+    # No misfit costs more than leaving it out would, and giving it another wrong reading costs a little more still.
+    own = cost(lab).clip(max=thresholds.UNEXPLAINED_COST - 1)
     if own.max() < thresholds.MISFIT_COST:
         return
 
@@ -115,7 +115,7 @@ def _likely_offsets(lab: Array, expected: Array, misfits: Indices) -> tuple[list
     """How far on, and how far back, the right readings lie. Each misfit votes for the three that would suit it."""
     if len(misfits) < 2 * SHORTEST_SLIP:
         return [], []
-    offsets = (misfits[KDTree(lab[misfits]).query(expected[misfits], 3)[1]] - misfits[:, None]).ravel()
+    offsets = (misfits[scipy.spatial.KDTree(lab[misfits]).query(expected[misfits], 3)[1]] - misfits[:, None]).ravel()
 
     def winners(offsets: Indices) -> list[int]:
         votes = np.bincount(offsets[offsets >= SHORTEST_SLIP])

@@ -5,8 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from lattreg_cli.arrays import Array, Indices, Mask
-from lattreg_cli.checks.faults import Printer
+from lattreg_cli.arrays import Array, Indices, Mask, Printer
 from lattreg_cli.checks.inference import lengths
 from lattreg_cli.checks.layout import ScanOrder, scan_orders
 from lattreg_cli.checks.neighbours import Neighbours
@@ -32,7 +31,7 @@ class ScreeningState:
 
     @classmethod
     def in_order(cls, as_read: Patches, profiles: Sequence[Printer] = ()) -> "ScreeningState":
-        """The chart with its slips undone. The reference is whichever of `profiles` helps most, or a typical printer."""
+        """The chart with its slips undone. The reference is the most helpful of `profiles` and a typical printer."""
         rgb, count = as_read.rgb, len(as_read)
         everyone, orders = Neighbours(rgb, np.ones(count, bool)), scan_orders(as_read)
         source, present, settled = np.arange(count), np.ones(count, bool), np.zeros(count, bool)

@@ -5,8 +5,7 @@ from itertools import product
 
 import numpy as np
 
-from lattreg_cli.arrays import Array
-from lattreg_cli.checks.faults import Printer
+from lattreg_cli.arrays import Array, Printer
 from lattreg_cli.colour import to_absolute
 from lattreg_cli.regression.robust import monomials, robust_fit
 

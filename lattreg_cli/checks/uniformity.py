@@ -8,11 +8,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse
+import scipy  # its submodules load on first use
 
-from lattreg_cli.arrays import Array, Mask
+from lattreg_cli.arrays import Array, Mask, Printer
 from lattreg_cli.checks import thresholds
-from lattreg_cli.checks.faults import Printer, signatures
+from lattreg_cli.checks.faults import signatures
 from lattreg_cli.checks.inference import MEDIAN_SCORE, Regression, climb, lengths, misfit, regress, student_t_nll
 from lattreg_cli.checks.layout import SHORTEST_REGION, Region, ScanOrder, clusters
 from lattreg_cli.checks.neighbours import Neighbours
@@ -73,15 +73,21 @@ def visibility(neighbours: Neighbours, levels: Array) -> float:
     return float(np.sum(neighbours.errors(centred) * centred) / np.sum(centred**2))
 
 
-def smallest_visible_fade(consensus: Consensus, order: ScanOrder) -> float:
-    """Roughly the ΔE76 by which colours must fade from the start of the chart to its end, for that to be found."""
-    whole = Region(order, 0, len(order), slope=1)
-    levels = whole.shapes(len(consensus.errors))[:, :1]
+def why_unevenness_is_unchecked(consensus: Consensus, order: ScanOrder) -> str:
+    """A sentence, if even a gross fade from the start of the chart to its end could have been missed."""
+    count = len(consensus.errors)
+    levels = Region(order, 0, len(order), slope=1).shapes(count)[:, :1]
     if visibility(consensus.neighbours, levels) < thresholds.LEAST_VISIBILITY:
-        return np.inf
-    information = np.sum(((levels[:, 0] - levels.mean()) / consensus.spread) ** 2)
-    by_evidence = np.sqrt(2 * thresholds.UNEVEN_EVIDENCE / information)
-    return float(max(by_evidence, least_size(whole, float(np.median(lengths(consensus.errors))))))
+        return "Unevenness could not be checked, since the patches are in order of colour."
+    scores = thresholds.GROSS_CHANGE * (levels[:, 0] - levels.mean()) / consensus.spread
+    if np.sum(scores**2) / 2 * _independence(count) < thresholds.UNEVEN_EVIDENCE:
+        return "Unevenness could not be checked, since the patches are too few to predict one another closely."
+    return ""
+
+
+def _independence(count: int) -> float:
+    """The share of the evidence that counts. A small chart's errors depend on one another, and overstate it."""
+    return count / (count + thresholds.SMALL_SAMPLE)
 
 
 class RegionSearch:
@@ -160,7 +166,7 @@ class RegionSearch:
         starts = np.cumsum([0, *map(len, regions)])
         patches = np.concatenate([region.patches for region in regions])
         levels = np.concatenate([region.levels for region in regions])
-        shapes = sparse.csr_array((levels, patches, starts), shape=(len(regions), count))
+        shapes = scipy.sparse.csr_array((levels, patches, starts), shape=(len(regions), count))
         columns = self.slight_signatures / spread[:, None, None]
         # No one reading may count for more than an outlier does.
         scores = self.remainder / np.maximum(spread, lengths(self.remainder) / thresholds.MOST_SWAY)[:, None]
@@ -202,13 +208,11 @@ class RegionSearch:
         return self._fitted(moved) if is_better else (moved, refit)
 
     def _odds(self, region: Region, fit: Regression) -> float:
-        # The few errors of a small chart are far from independent, and so overstate the evidence.
-        count = len(self.errors)
-        gain = (fit.evidence + misfit(self.remainder, self._spread)) * count / (count + thresholds.SMALL_SAMPLE)
+        gain = (fit.evidence + misfit(self.remainder, self._spread)) * _independence(len(self.errors))
         return gain * (thresholds.FILE_FAVOUR if region.is_file else 1) + _prior_odds(region)
 
     def _is_plausible(self, region: Region, fit: Regression) -> bool:
-        """A fault must be large enough to name. On a few patches it must also be more than the mean of some misreads."""
+        """A fault must be large enough to name. On a few patches, it must be more than the mean of some misreads."""
         shift = self.signatures[region.patches] @ fit.amounts[: self.signatures.shape[2]]
         is_large = lengths(shift).mean() >= least_size(region, self._noise(fit.remainder))
         is_few = len(region) < thresholds.FEW * len(self.errors) and not region.is_file
@@ -225,6 +229,10 @@ class RegionSearch:
             outside = inside if region.slope else np.median(np.delete(lengths(fit.remainder), region.patches))
             seen = visibility(self.neighbours, shape[:, :1])
             found.append(Unevenness(region, shape, shift, odds, noise, float(abs(inside - outside)), seen))
+        if (
+            found[0].region.is_file and found[0].size > thresholds.GROSS_CHANGE
+        ):  # the rest is only what that leaves over
+            return [each for each in found if each.region.is_file]
         return [each for each in found if each.visible_size >= least_size(each.region, noise)]
 
 

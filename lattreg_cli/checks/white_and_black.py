@@ -4,7 +4,7 @@ A true one can lie 20 ΔE from what the other patches predict, since drivers jum
 left out only if it cannot be true. If it is merely doubtful, it is kept, and the user is warned.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from lattreg_cli.checks.inference import lengths
 from lattreg_cli.checks.outliers import outlier_limit
 from lattreg_cli.checks.places import in_file
 from lattreg_cli.checks.state import ScreeningState
+from lattreg_cli.colour import delta_e76
 from lattreg_cli.findings import Finding
 from lattreg_cli.model.base import Base
 
@@ -51,40 +52,41 @@ def _agreeing(lab: Array, lighter_is_right: bool) -> Mask:
     lighter, darker = lab[lab[:, 0].argmax()], lab[lab[:, 0].argmin()]
     right = np.median(lab, axis=0) if len(lab) > 2 else lighter if lighter_is_right else darker
     gaps = lengths(lab - right)
-    return gaps <= outlier_limit(np.quantile(gaps, 0.5, method="lower"))
+    return gaps <= thresholds.SAME_COLOUR + thresholds.OUTLIER_SCORE * np.quantile(gaps, 0.5, method="lower")
 
 
 def doubt_scores(state: ScreeningState) -> Array:
     """By how many spreads each white is stained, and each black pale. Stains darken paper, and turn it yellow."""
     lightness, _, yellowness = errors_at_ends(state).T
     stain = np.hypot(lightness.clip(max=0), yellowness.clip(min=0))
-    return (np.where(state.patches.is_white, stain, lightness) - thresholds.OUTLIER_ERROR) / state.consensus.spread
+    return (np.where(state.patches.is_white, stain, lightness) - thresholds.SAME_COLOUR) / state.consensus.spread
 
 
-def white_and_black_findings(state: ScreeningState, kept: Mask, bases: Sequence[Base]) -> list[Finding]:
-    """A warning for a white or black that is only an estimate, or that is doubtful and has nothing to bear it out."""
-    patches, scores, findings = state.patches, doubt_scores(state), []
-    for name, end, at in (("paper white", patches.is_white, 1.0), ("black", patches.is_black, 0.0)):
-        readings = np.flatnonzero(end & kept).tolist()
-        if end.any() and not readings:
-            seen = f"no sound reading of {name} is left, so {name} is only an estimate."
-            findings.append(_warning(state, seen, np.flatnonzero(end).tolist()))
-        if len(readings) != 1:
+def estimated_ends(state: ScreeningState, kept: Mask) -> Iterator[Finding]:
+    for name, end in (("paper white", state.patches.is_white), ("black", state.patches.is_black)):
+        if end.any() and not (end & kept).any():
+            seen = f"No sound reading of {name} is left, so {name} is only an estimate."
+            yield _warning(seen, np.flatnonzero(end).tolist())
+
+
+def doubtful_ends(state: ScreeningState, kept: Mask, bases: Sequence[Base]) -> Iterator[Finding]:
+    """A warning for a white or black that is off, and that neither a second reading nor a base bears out."""
+    patches, scores = state.patches, doubt_scores(state)
+    ends = (("paper white", patches.is_white, "darker or yellower"), ("black", patches.is_black, "lighter"))
+    for name, end, way in ends:
+        if np.sum(end & kept) != 1:
             continue
-        lab = patches.lab[readings[0]]
-        in_bases = [base.predict(np.full((1, 3), at))[0] for base in bases]
-        is_vouched_for = any(np.linalg.norm(lab - other) < thresholds.OUTLIER_ERROR for other in in_bases)
-        is_yellow = at == 1 and lab[2] > thresholds.YELLOW_PAPER
-        limit = thresholds.DOUBT_IF_YELLOW if is_yellow else thresholds.DOUBTFUL_END
-        if scores[readings[0]] > limit and not is_vouched_for:
-            way = "darker or yellower" if at else "lighter"
-            reading = f"{patches.label(readings[0])}, reads Lab {lab[0]:.1f}, {lab[1]:.1f}, {lab[2]:.1f}"
-            seen = f"the only {name}, {reading}, which is {way} than the other patches predict. It was kept."
-            findings.append(_warning(state, seen, readings))
-    return findings
+        index = int(np.argmax(end & kept))
+        lab, rgb = patches.lab[index], patches.rgb[[index]]
+        is_borne_out = any(delta_e76(lab, base.predict(rgb)[0]) < thresholds.SAME_COLOUR for base in bases)
+        is_yellow = patches.is_white[index] and lab[2] > thresholds.YELLOW_PAPER
+        if scores[index] > (thresholds.DOUBT_IF_YELLOW if is_yellow else thresholds.DOUBTFUL_END) and not is_borne_out:
+            reading = f"{patches.label(index)}, the only {name}, reads Lab {lab[0]:.1f}, {lab[1]:.1f}, {lab[2]:.1f}"
+            seen = f"{reading}, which is {way} than the other patches predict. It was kept."
+            yield _warning(in_file(patches, index, seen), [index])
 
 
-def _warning(state: ScreeningState, seen: str, indices: list[int]) -> Finding:
+def _warning(seen: str, indices: list[int]) -> Finding:
     cause = "The patch may be marked, and the profile's whole scale rests on it."
     remedy = "Look at the patch, and measure it again. For white, any bare part of the sheet will do."
-    return Finding("misread", "warning", in_file(state.patches, indices[0], seen), cause, remedy, tuple(indices))
+    return Finding("misread", "warning", seen, cause, remedy, tuple(indices))

@@ -6,10 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
+from lattreg_cli.arrays import Printer
 from lattreg_cli.checks import thresholds
 from lattreg_cli.checks.change import Change
 from lattreg_cli.checks.fault_fit import FaultFit
-from lattreg_cli.checks.faults import INK_LOSSES, INKS, Ink, Printer
+from lattreg_cli.checks.faults import INK_LOSSES, INKS, Ink
 from lattreg_cli.checks.places import in_file, run_name
 from lattreg_cli.checks.typical import typical_relative
 from lattreg_cli.checks.uniformity import Unevenness
@@ -35,17 +36,18 @@ def whole_print_finding(patches: Patches, model: PrinterModel, bases: Sequence[B
     like = likeness(patches.rgb, patches.lab, model.paper, model.black_lightness)
     if like.is_certain:
         return managed_finding(like, is_sure=True)
-    weak = _weaker_than_bases(patches, model, bases)
-    if not weak and shows_inks(patches):
-        weak = _gray_cast(model)
-    if not weak and like.is_likely:
+    pale = _pale_solid(model) if shows_inks(patches) else None
+    if pale and pale.severity == "fatal":
+        return pale
+    if weak := _weaker_than_bases(patches, model, bases) or (_gray_cast(model) if shows_inks(patches) else None):
+        return weak
+    # Managed cyans are pale too, so this comes before a solid that is only somewhat pale.
+    if like.is_likely:
         # A profile for the same paper shows whether the driver does this by itself.
         alike = [base for base in bases if base.is_same_paper(model)]
         is_own_doing = any(_distance(base, patches, model) < like.distance or _imitates_a_space(base) for base in alike)
         return None if is_own_doing else managed_finding(like, is_sure=bool(alike))
-    if not weak and shows_inks(patches):
-        return _pale_solid(model) or _over_inked(patches, model)
-    return weak
+    return pale or (_over_inked(patches, model) if shows_inks(patches) else None)
 
 
 def managed_part(patches: Patches, found: Sequence[Unevenness], printer: Printer) -> Finding | None:
@@ -53,7 +55,7 @@ def managed_part(patches: Patches, found: Sequence[Unevenness], printer: Printer
     paper, black = printer(np.array([[1.0, 1, 1], [0, 0, 0]]))
     if patches.is_white.any():
         paper = np.median(patches.lab[patches.is_white], axis=0)
-    parts = [uneven.region for uneven in found if not uneven.region.slope]
+    parts = [uneven.region.in_whole_strips() for uneven in found if not uneven.region.slope]
     # On an ordered chart, only the edges of such a part may show.
     parts += [replace(part, start=0, stop=end) for part in parts for end in (part.start, part.stop)]
     for part in parts:

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from lattreg_cli.arrays import Array
+from lattreg_cli.checks import Misreads
 from lattreg_cli.errors import InputError
 from lattreg_cli.findings import Finding
 from lattreg_cli.icc.container import Profile
@@ -17,7 +18,6 @@ from lattreg_cli.monochrome.wedge import check_all_gray, is_wedge, levels_of, sh
 from lattreg_cli.profiling.record import embedded_record
 from lattreg_cli.profiling.settings import embedded_settings
 from lattreg_cli.quality.assessment import Assessment
-from lattreg_cli.quality.causes import Misreads
 from lattreg_cli.quality.differences import Differences
 from lattreg_cli.quality.evaluation import Basis, Evaluation, StandIn, chosen_rgb, on_test_patches
 from lattreg_cli.quality.readings import Readings

@@ -5,9 +5,9 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from lattreg_cli.checks import Difference, difference_from
 from lattreg_cli.model import tuning
 from lattreg_cli.model.base import Base
-from lattreg_cli.model.difference import Difference, difference_from
 from lattreg_cli.model.error_forecast import MorePatches, more_patches
 from lattreg_cli.model.printer import PrinterModel
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from lattreg_cli.checks import Examination, ExaminedTest, Misreads
 from lattreg_cli.errors import InputError
 from lattreg_cli.findings import Finding
 from lattreg_cli.icc.container import Profile
@@ -16,13 +17,13 @@ from lattreg_cli.measurements import (
 from lattreg_cli.model.printer import fit_printer_model
 from lattreg_cli.model.storage import stored_model
 from lattreg_cli.profiling.build import build_from_model
+from lattreg_cli.profiling.record import Record
 from lattreg_cli.profiling.settings import embedded_settings
-from lattreg_cli.quality.causes import Misreads, ScreenedTest, explain_test, record_of, screen_test
 from lattreg_cli.quality.evaluation import Evaluation, cross_validate, on_test_patches
 from lattreg_cli.quality.fairness import FEWEST_COLOURS, find_overlap, fit_stand_in, has_repeated_chart
+from lattreg_cli.quality.profile_checks import examine_against, of_a_verification, record_of
 from lattreg_cli.quality.readings import Readings
 from lattreg_cli.quality.verified_print import against_targets, check_chart_is_of, check_readings_are_of
-from lattreg_cli.screening.examination import Examination
 from lattreg_cli.transform.viewing_light import LitProfile
 
 _MEASURE_ANOTHER = "print and measure another chart, such as the one from `lattreg chart --verify`"
@@ -50,7 +51,14 @@ class Assessment:
         """Of a profile that has just been built. `findings` are all of the build's, by default the examination's."""
         misreads = Misreads.of(examination.as_read, examination.screening)
         found = tuple(examination.findings if findings is None else findings)
-        return cls(evaluation, misreads, findings=found, remarks=tuple(remarks), training=evaluation.patches)
+        return cls(
+            evaluation,
+            misreads,
+            findings=found,
+            remarks=tuple(remarks),
+            training=evaluation.patches,
+            unevenness_unchecked=examination.unevenness_unchecked,
+        )
 
 
 def assess_embedded(profile: Profile) -> Assessment:
@@ -81,7 +89,8 @@ def assess_on_test(profile: Profile, readings: Readings, others: Sequence[Profil
     lit = [readings.lit_profile(each) for each in (profile, *others)]
     profiles, trainings = [each.profile for each in lit], [each.training for each in lit]
     profile = profiles[0]
-    test = screen_test(readings.read(trainings[0]), profile)
+    record = record_of(profile, trainings[0])
+    test = examine_against(profile, readings.read(trainings[0]), trainings[0], record)
     files = ", ".join(test.scored.files) or "the test"
     overlap = find_overlap(test.scored, [training for training in trainings if training])
     if overlap.kind == "training" and others:
@@ -114,7 +123,9 @@ def assess_on_test(profile: Profile, readings: Readings, others: Sequence[Profil
     ]
     patches = test.scored.take(overlap.usable)
     first, *rest = (_in_lab_of(lit[0], on_test_patches(each, patches, stand_in, overlap.kind)) for each in profiles)
-    return replace(_explained(replace(first, notes=(*first.notes, *notes)), test, trainings[0]), others=tuple(rest))
+    return replace(
+        _explained(replace(first, notes=(*first.notes, *notes)), test, trainings[0], record), others=tuple(rest)
+    )
 
 
 def assess_print(profile: Profile, readings: Readings, target: Path) -> Assessment:
@@ -124,9 +135,10 @@ def assess_print(profile: Profile, readings: Readings, target: Path) -> Assessme
     profile, training, targets = lit.profile, lit.training, targets.corrected(lit.adapted(targets.lab))
     patches = readings.read(training, target)
     check_readings_are_of(targets, patches)
-    test = screen_test(patches, profile)
+    record = record_of(profile, training)
+    test = examine_against(profile, patches, training, record)
     evaluation = against_targets(profile, test.scored, targets, fit_stand_in(test.trusted))
-    return _explained(_in_lab_of(lit, evaluation), test, training)
+    return _explained(_in_lab_of(lit, evaluation), test, training, record)
 
 
 def _in_lab_of(lit: LitProfile, evaluation: Evaluation) -> Evaluation:
@@ -143,9 +155,8 @@ def _in_lab_of(lit: LitProfile, evaluation: Evaluation) -> Evaluation:
     )
 
 
-def _explained(evaluation: Evaluation, test: ScreenedTest, training: Patches | None) -> Assessment:
-    record = record_of(evaluation.profile, training)
-    causes = explain_test(test, evaluation, record, training)
+def _explained(evaluation: Evaluation, test: ExaminedTest, training: Patches | None, record: Record) -> Assessment:
+    causes = tuple(map(of_a_verification, test.findings)) if evaluation.is_measured else test.findings
     is_repeated = has_repeated_chart(test.scored)
     if is_repeated:  # a difference between two prints is not an unevenness of one
         causes = tuple(cause for cause in causes if cause.kind != "uneven")

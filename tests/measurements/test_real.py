@@ -5,13 +5,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from lattreg_cli.checks.misreads import Screening
+from lattreg_cli.checks.pipeline import screen_readings
 from lattreg_cli.colour import delta_e76
 from lattreg_cli.errors import InputError
 from lattreg_cli.measurements import read_measurements, relight
 from lattreg_cli.measurements.formats import read_tables
 from lattreg_cli.measurements.spectra import Spectra, spectra_to_lab
 from lattreg_cli.profiling.coverage import check_coverage
-from lattreg_cli.screening import screen_readings
 
 
 @pytest.mark.parametrize(
@@ -43,7 +44,7 @@ def test_clean_files_are_read_and_left_alone(real_data, pattern, condition, coun
     assert len(patches) == count
     assert delta_e76(patches.lab[patches.is_white].mean(axis=0), np.array(white)) < 0.2
     check_coverage(patches)
-    screening = screen_readings(patches)
+    screening = Screening.of(screen_readings(patches)[0])
     assert screening.repairs == ()
     assert len(screening.outliers) <= 1
 
@@ -92,7 +93,7 @@ def test_other_papers_and_conditions_are_not_pooled(real_data, patterns):
     ],
 )
 def test_misread_charts(real_data, name, repaired, left_out):
-    screening = screen_readings(read_measurements([real_data / f"misread/{name}.csv"]))
+    screening = Screening.of(screen_readings(read_measurements([real_data / f"misread/{name}.csv"]))[0])
     assert [(repair.kind, repair.rows) for repair in screening.repairs] == [(name, tuple(repaired))] * bool(repaired)
     assert [outlier.rows[0] for outlier in screening.outliers] == list(left_out)
 

@@ -6,12 +6,12 @@ from itertools import product
 import numpy as np
 import pytest
 
+from lattreg_cli.checks import difference_from
 from lattreg_cli.colour import delta_e76, lab_slopes, lab_to_xyz, to_relative, xyz_to_lab
 from lattreg_cli.cube import quasi_random_rgb
 from lattreg_cli.model import tuning
 from lattreg_cli.model.base import Base
 from lattreg_cli.model.device_table import DEVICE_LATTICE
-from lattreg_cli.model.difference import difference_from
 from lattreg_cli.model.error_forecast import more_patches, typical_held_out
 from lattreg_cli.model.printer import fit_printer_model
 from lattreg_cli.transform.cms import to_lab

@@ -7,9 +7,9 @@ from math import ceil, sqrt
 import numpy as np
 
 from lattreg_cli.arrays import Array
+from lattreg_cli.checks import Misreads
 from lattreg_cli.colour import hex_codes, to_relative
 from lattreg_cli.measurements import Patches
-from lattreg_cli.quality.causes import Misreads
 from lattreg_cli.quality.evaluation import Evaluation, predicted
 from lattreg_cli.quality.fairness import nearest_rgb
 from lattreg_cli.quality.report.plots import round_ticks

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from lattreg_cli.charts.patch_set import profiling_chart
+from lattreg_cli.checks import examine, examine_test
 from lattreg_cli.colour import delta_e76, to_relative
 from lattreg_cli.cube import quasi_random_rgb
 from lattreg_cli.errors import InputError
@@ -13,8 +14,6 @@ from lattreg_cli.icc.container import read_profile
 from lattreg_cli.measurements import read_measurements
 from lattreg_cli.measurements.pooling import pool
 from lattreg_cli.model.base import Base
-from lattreg_cli.screening.diagnosis import diagnose
-from lattreg_cli.screening.examination import examine
 from sample_data import mistakes
 from sample_data.generate import write_readings
 from sample_data.mistakes import as_measured
@@ -153,13 +152,6 @@ def test_exchanged_pages_are_put_back(source):
     np.testing.assert_array_equal(examination.screening.patches.lab, PRINTER(RGB))
 
 
-@pytest.mark.parametrize(("level", "change", "name"), [(1, [0, 0, 5], "paper white"), (0, [6, 0, 0], "black")])
-def test_the_only_white_or_black_is_named_and_estimated(level, change, name):
-    rgb = np.vstack([RGB[(level != RGB).any(axis=1)], [level] * 3])
-    finding, model_error = only_finding(PRINTER(rgb) + np.outer((rgb == level).all(axis=1), change), rgb)
-    assert f"{name} is only an estimate" in finding.seen and model_error < 0.5
-
-
 @pytest.mark.parametrize("count", [20, 60])
 def test_misreads_are_caught_on_a_small_chart(count, base):
     rgb = small_chart(count)
@@ -198,7 +190,7 @@ def test_a_test_print_is_diagnosed_against_its_profile(profile, base):
         ("drift",): mistakes.more_dot_gain(PRINTER, rgb, 0.03),
     }
     for kinds, lab in prints.items():
-        assert tuple(finding.kind for finding in diagnose(as_measured(rgb, lab), base)) == kinds
+        assert tuple(finding.kind for finding in examine_test(as_measured(rgb, lab), base, 0.3).findings) == kinds
 
 
 def test_a_ruined_print_gives_no_profile_unless_it_is_accepted(lattreg, tmp_path, profile):

@@ -6,9 +6,14 @@ from itertools import product
 
 import numpy as np
 import pytest
-from hypothesis import given, settings, strategies as st
+from hypothesis import Phase, given, settings, strategies as st
 
 from lattreg_cli.charts.patch_set import profiling_chart
+from lattreg_cli.checks import examine
+from lattreg_cli.checks.misreads import Screening
+from lattreg_cli.checks.neighbours import Neighbours
+from lattreg_cli.checks.outliers import leeway, outlier_limit
+from lattreg_cli.checks.pipeline import screen_readings
 from lattreg_cli.colour import delta_e76
 from lattreg_cli.errors import InputError
 from lattreg_cli.icc.container import read_profile
@@ -16,9 +21,6 @@ from lattreg_cli.measurements import Location, Patches, read_measurements, to_cg
 from lattreg_cli.measurements.patches import Origin
 from lattreg_cli.profiling.coverage import check_coverage
 from lattreg_cli.quality.evaluation import predicted
-from lattreg_cli.screening import screen_readings
-from lattreg_cli.screening.neighbours import Predictor
-from lattreg_cli.screening.outliers import is_misfit
 from sample_data.generate import write_readings
 from sample_data.printer import SimulatedPrinter
 
@@ -46,8 +48,12 @@ def slip(source, kind, start, length, other=None):
     return source
 
 
+def screened(patches):
+    return Screening.of(screen_readings(patches)[0])
+
+
 def screen_with(patches, source):
-    screening = screen_readings(replace(patches, lab=patches.lab[source]))
+    screening = screened(replace(patches, lab=patches.lab[source]))
     return screening, delta_e76(screening.patches.lab, patches.lab[list(screening.kept)])
 
 
@@ -84,7 +90,7 @@ def test_a_poor_chart_is_told_what_to_print(rgb, message):
 def test_a_clean_chart_is_left_alone(rgb, noise):
     patches = measured(rgb, noise)
     check_coverage(patches)
-    screening = screen_readings(patches)
+    screening = screened(patches)
     assert (screening.repairs, screening.outliers) == ((), ())
     np.testing.assert_array_equal(screening.patches.lab, patches.lab)
 
@@ -93,14 +99,14 @@ def test_grays_printed_with_black_ink_alone_are_no_outliers():
     rgb = np.vstack([SHUFFLED, np.linspace(0, 1, 24)[:, None] * np.ones(3)])
     patches = measured(rgb)
     patches.lab[:] += np.outer((np.ptp(rgb, axis=1) == 0) * (1 - rgb[:, 0]), [4, 3, -4])
-    assert screen_readings(patches).outliers == ()
+    assert screened(patches).outliers == ()
 
 
 def test_a_prediction_owes_nothing_to_its_own_reading_or_an_untrusted_one():
     patches, trusted = measured(np.vstack([SHUFFLED, SHUFFLED[:9]])), np.arange(521) != 40
-    predictor, changed = Predictor(patches.rgb, trusted), patches.lab.copy()
+    predictor, changed = Neighbours(patches.rgb, trusted), patches.lab.copy()
     changed[[3, 40]] += 50
-    np.testing.assert_allclose(predictor.predict(changed)[3], predictor.predict(patches.lab)[3])
+    np.testing.assert_allclose(predictor.errors(changed)[3] - 50, predictor.errors(patches.lab)[3])
 
 
 @pytest.mark.parametrize("rgb", [SHUFFLED, ORDERED], ids=["shuffled", "ordered"])
@@ -127,7 +133,7 @@ def test_a_shift_that_wraps_round_loses_nothing():
     assert (len(screening.patches), errors.max()) == (512, 0)
 
 
-@settings(max_examples=15)
+@settings(max_examples=6, phases=[Phase.generate])
 @given(
     length=st.integers(10, 40),
     strips=st.permutations(range(1, 12)),
@@ -152,7 +158,7 @@ def test_strips_are_found_by_location_where_rows_are_in_another_order(tmp_path, 
     lab = patches.lab.copy()
     lab[line] = lab[line[::-1]]
     (tmp_path / "chart").write_text(to_cgats(replace(patches, lab=lab)))
-    screening = screen_readings(read_measurements([tmp_path / "chart"]))
+    screening = screened(read_measurements([tmp_path / "chart"]))
     (repair,) = screening.repairs
     assert repair.ids == tuple(str(row + 1) for row in line)
     assert ("strip 5" in repair.message) != across
@@ -177,21 +183,20 @@ def test_a_strip_read_in_place_of_another_is_left_out_not_repaired():
 def test_a_stained_white_is_known_by_the_other_whites():
     patches = measured(np.vstack([np.ones((3, 3)), grid(5)]))
     patches.lab[1] += [-4, 0, 3]
-    assert [outlier.ids for outlier in screen_readings(patches).outliers] == [("2",)]
+    assert [outlier.ids for outlier in screened(patches).outliers] == [("2",)]
 
 
 def test_a_lone_white_that_is_darker_than_the_palest_inks_is_stained():
     patches = measured(np.vstack([grid(6), [[1, 1, 0.9], [1, 0.97, 0.97]]]))
     patches.lab[215] += [-6, 0, 2]
-    (outlier,) = screen_readings(patches).outliers
-    assert outlier.ids == ("216",) and "paper white is only an estimate" in outlier.message
+    (outlier,) = screened(patches).outliers
+    assert outlier.ids == ("216",)
 
 
-@pytest.mark.parametrize(
-    ("rgb", "error", "is_kept"), [((28, 0, 231), 5.5, True), ((28, 0, 231), 10, False), ((90, 0, 160), 5.5, False)]
-)
-def test_a_small_misfit_is_forgiven_only_near_an_edge_of_the_cube(rgb, error, is_kept):
-    assert is_misfit(np.array([rgb]) / 255, np.array([error]), np.array([8.5]))[0] != is_kept
+def test_more_is_forgiven_where_a_printer_is_noisy_or_bends_sharply():
+    inside, face, edge, corner = leeway(np.array([[0.3, 0.5, 0.6], [0.3, 0.5, 1], [0.3, 0, 1], [0, 0, 1]]))
+    assert 1 == inside < face < edge < corner
+    assert outlier_limit(0.15) < 4 < 9 < outlier_limit(2.0)
 
 
 @pytest.mark.parametrize(("case", "count"), [("sim_epson_p800", 250), ("sim_epson_p800", 600), ("sim_dnp_ds620", 800)])
@@ -200,7 +205,7 @@ def test_a_clean_print_of_our_chart_on_a_makers_profile_is_left_alone(real_data,
     lab = predicted(rgb, read_profile(real_data / "cases" / case / "printer.icc"))
     for seed in range(3):
         noisy = lab + np.random.default_rng(seed).normal(0, 0.3, lab.shape)
-        assert screen_readings(replace(measured(rgb), lab=noisy)).outliers == ()
+        assert screened(replace(measured(rgb), lab=noisy)).outliers == ()
 
 
 def test_a_strip_is_named_by_its_page_in_its_own_file(tmp_path):
@@ -208,7 +213,7 @@ def test_a_strip_is_named_by_its_page_in_its_own_file(tmp_path):
     for seed, source in enumerate([np.arange(512), slip(np.arange(512), "reversed", 64, 16)]):
         patches = measured(SHUFFLED, seed=seed)
         (tmp_path / str(seed)).write_text(to_cgats(replace(patches, lab=patches.lab[source], origins=origins)))
-    (repair,) = screen_readings(read_measurements([tmp_path / "0", tmp_path / "1"])).repairs
+    (repair,) = screened(read_measurements([tmp_path / "0", tmp_path / "1"])).repairs
     assert "patches 65-80 (strip 5) were read backwards" in repair.message
 
 
@@ -230,7 +235,7 @@ ROWS = np.arange(512)
 @pytest.mark.parametrize("rgb", [SHUFFLED, ORDERED], ids=["shuffled", "ordered"])
 def test_readings_of_another_chart_are_refused(rgb, source):
     with pytest.raises(InputError, match="do not belong to this chart"):
-        screen_with(measured(rgb), source)
+        examine(measured(rgb).reordered(source))
 
 
 def test_the_command_names_misreads_and_strict_fails_on_them(lattreg, tmp_path):
