@@ -1,11 +1,12 @@
 """XMP that is too long for one segment of a JPEG, and continues in an extension (XMP part 3, 1.1.3.1)."""
 
-from typing import Any
+import re
+from xml.parsers import expat
 
-from lattreg_cli.errors import InputError
 from lattreg_cli.imaging import xmp
 
-_RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
+_START_TAG = re.compile(b"<%s>" % xmp.IN_TAG)
+_UNMOVED = (b"xml", b"rdf:", b"lattreg:")  # declarations, RDF's own attributes, and lattreg's mark
 
 
 def merged(packet: bytes, extension: bytes) -> bytes:
@@ -16,54 +17,48 @@ def merged(packet: bytes, extension: bytes) -> bytes:
 
 def split(packet: bytes, limit: int) -> tuple[bytes, bytes]:
     """The standard packet and the extension. Most programs read only the first, so only the largest properties move."""
-    from defusedxml import minidom
-
-    try:
-        standard, extension = (minidom.parseString(xmp.trimmed(packet)) for _ in range(2))
-        sizes = [_size(node) for _, node in _properties(standard)]
-        excess, moved = len(standard.toxml("utf-8")) - limit, set()
-        for number in sorted(range(len(sizes)), key=lambda number: -sizes[number]):
-            if excess > 0:
-                moved.add(number)
-                excess -= sizes[number]
-        _remove(standard, moved)
-        _remove(extension, set(range(len(sizes))) - moved)
-        kept, rest = _encoded(standard.childNodes), _encoded([extension.documentElement])
-    except (ValueError, RecursionError) as error:
-        raise InputError("has XMP that is too long for a JPEG, and cannot be divided; write a .tif") from error
-    if len(kept) > limit:  # it is not the properties that are long
+    packet = xmp.trimmed(packet)
+    staying, moving, size = sorted(_properties(packet), key=len), [], len(packet)
+    while size > limit and staying:
+        moving.append(staying.pop())
+        size -= len(moving[-1])
+    if size > limit:  # it is not the properties that are long
         return xmp.with_own(b"", xmp.own_properties(packet)), packet
-    return kept, rest if moved else b""
+    return _cut(packet, moving), xmp.without_own(_cut(packet, staying)) if moving else b""
 
 
-def _properties(document: Any) -> list[tuple[Any, Any]]:
-    """Each top-level property, with the description that holds it."""
-    found = []
-    for root in document.getElementsByTagNameNS(_RDF, "RDF")[:1]:
-        for description in _elements(root):
-            attributes = [node for node in description.attributes.values() if node.prefix not in ("xmlns", "rdf", None)]
-            found += [(description, node) for node in attributes + _elements(description)]
+def _properties(packet: bytes) -> list[range]:
+    """Where each top-level property lies. It is an attribute or a child of a description, which is a child of RDF."""
+    parser = expat.ParserCreate()
+    found: list[range] = []
+    parents: list[tuple[str, int]] = []  # the open elements, each with its offset
+
+    def is_within_rdf(depth: int) -> bool:
+        return len(parents) >= depth and parents[-depth][0] == "rdf:RDF"
+
+    def start(name: str, _: object) -> None:
+        if is_within_rdf(1) and (tag := _START_TAG.match(packet, parser.CurrentByteIndex)):
+            attributes = xmp.ATTRIBUTE.finditer(packet, *tag.span())
+            found.extend(range(*each.span()) for each in attributes if not each[1].startswith(_UNMOVED))
+        parents.append((name, parser.CurrentByteIndex))
+
+    def end(_: str) -> None:
+        offset = parents.pop()[1]
+        if is_within_rdf(2) and (tag := _START_TAG.match(packet, offset)):
+            is_empty = tag[0].endswith(b"/>")
+            found.append(range(offset, tag.end() if is_empty else packet.index(b">", parser.CurrentByteIndex) + 1))
+
+    parser.StartElementHandler, parser.EndElementHandler = start, end
+    try:
+        parser.Parse(packet, True)
+    except expat.ExpatError:
+        return []
     return found
 
 
-def _elements(parent: Any) -> list[Any]:
-    return [node for node in parent.childNodes if node.nodeType == node.ELEMENT_NODE]
-
-
-def _size(node: Any) -> int:
-    """In bytes, at least. lattreg's own mark counts as nothing, so that it never moves."""
-    if node.namespaceURI == xmp.OWN_SPACE.decode():
-        return 0
-    return len((node.name + node.value if node.nodeType == node.ATTRIBUTE_NODE else node.toxml()).encode())
-
-
-def _remove(document: Any, numbers: set[int]) -> None:
-    for number, (description, node) in enumerate(_properties(document)):
-        if number in numbers and node.nodeType == node.ATTRIBUTE_NODE:
-            description.removeAttributeNode(node)
-        elif number in numbers:
-            description.removeChild(node)
-
-
-def _encoded(nodes: list[Any]) -> bytes:
-    return "".join(node.toxml() for node in nodes).encode()
+def _cut(packet: bytes, spans: list[range]) -> bytes:
+    kept, position = [], 0
+    for span in sorted(spans, key=lambda span: span.start):
+        kept.append(packet[position : span.start])
+        position = max(position, span.stop)
+    return b"".join([*kept, packet[position:]])

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from xml.parsers import expat
 
-OWN_SPACE, _NOTE_SPACE = b"urn:lattreg:origin:1/", b"http://ns.adobe.com/xmp/note/"
+_OWN_SPACE, _NOTE_SPACE = b"urn:lattreg:origin:1/", b"http://ns.adobe.com/xmp/note/"
 _TIFF_SPACE, _EXIF_SPACE = b"http://ns.adobe.com/tiff/1.0/", b"http://ns.adobe.com/exif/1.0/"
 # The properties that describe the old pixels, by namespace, since a file may choose any prefix.
 _STALE = {
@@ -29,13 +29,13 @@ _GEOMETRY = {
 }
 _OWN = re.compile(rb"""[\s<]lattreg:(\w+)(?:\s*=\s*["']|(?:\s[^<>]*)?>)([\w ]+)""")  # attribute or element
 END = b"</rdf:RDF>"
-EMPTY = (
+_EMPTY = (
     b'<?xpacket begin="\xef\xbb\xbf" id="W5M0MpCehiHzreSzNTczkc9d"?><x:xmpmeta xmlns:x="adobe:ns:meta/">'
     b'<rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#"></rdf:RDF></x:xmpmeta><?xpacket end="w"?>'
 )
 _DECLARATION = re.compile(rb"""xmlns:([\w.-]{1,64})\s*=\s*["']([^"']{1,200})["']""")
-_IN_TAG = rb"""(?:[^<>"']|"[^"<]*+"|'[^'<]*+')*+"""
-_ATTRIBUTE = re.compile(rb"""\s([\w.:-]++)\s*+=\s*+(?:"[^"]*+"|'[^']*+')""")
+IN_TAG = rb"""(?:[^<>"']|"[^"<]*+"|'[^'<]*+')*+"""
+ATTRIBUTE = re.compile(rb"""\s([\w.:-]++)\s*+=\s*+(?:"[^"]*+"|'[^']*+')""")
 
 
 def trimmed(packet: bytes) -> bytes:
@@ -83,9 +83,13 @@ def own_properties(packet: bytes) -> dict[str, str]:
 def with_own(packet: bytes, properties: dict[str, str]) -> bytes:
     """The packet with these of lattreg's properties set. One that holds no RDF gives way to a new one."""
     values = " ".join(f'lattreg:{name}="{value}"' for name, value in (own_properties(packet) | properties).items())
+    rest = without_own(packet if END in packet else _EMPTY)
+    return _with_description(rest, b'xmlns:lattreg="%s" %s' % (_OWN_SPACE, values.encode()))
+
+
+def without_own(packet: bytes) -> bytes:
     packet = re.sub(rb'<rdf:Description rdf:about="" xmlns:lattreg="[^"]*"( lattreg:\w+="[^"]*")*/>', b"", packet)
-    rest = _without(packet if END in packet else EMPTY, {OWN_SPACE: rb"\w+"})
-    return _with_description(rest, b'xmlns:lattreg="%s" %s' % (OWN_SPACE, values.encode()))
+    return _without(packet, {_OWN_SPACE: rb"\w+"})
 
 
 def with_extension(packet: bytes, name: bytes) -> bytes:
@@ -114,7 +118,7 @@ def _without_names(packet: bytes, name: re.Pattern[bytes]) -> bytes:
     def unless_named(attribute: re.Match[bytes]) -> bytes:
         return b"" if name.fullmatch(attribute[1]) else attribute[0]
 
-    start_tag = rb"<(%s)(?=[\s/>])%s" % (name.pattern, _IN_TAG)
+    start_tag = rb"<(%s)(?=[\s/>])%s" % (name.pattern, IN_TAG)
     empty, with_content = rb"(?<=/)>", rb">.*?(?:</\1\s*>|(?P<unclosed>\Z))"
     packet = re.sub(b"%s(?:%s|%s)" % (start_tag, empty, with_content), unless_unclosed, packet, flags=re.DOTALL)
-    return re.sub(b"<%s>" % _IN_TAG, lambda tag: _ATTRIBUTE.sub(unless_named, tag[0]), packet)
+    return re.sub(b"<%s>" % IN_TAG, lambda tag: ATTRIBUTE.sub(unless_named, tag[0]), packet)
