@@ -1,11 +1,13 @@
 """One pool of threads for all work on pixels. The codecs and the colour engines release the GIL."""
 
 import os
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from functools import cache
-from typing import TypeVar
+from contextlib import ContextDecorator
+from functools import cache, cached_property
+from typing import Any, TypeVar
 
 from lattreg_cli.files import MEGABYTE
 
@@ -25,6 +27,37 @@ def _pool() -> ThreadPoolExecutor:
 
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_pool.cache_clear)  # a forked process has the pool but none of its threads
+
+
+class _OneBlasThread(ContextDecorator):
+    """For jobs that multiply matrices. They fill the cores already, and BLAS's own threads would slow them tenfold.
+
+    The limit is the whole process's, so the first job to start sets it and the last to end lifts it.
+    """
+
+    def __init__(self) -> None:
+        self._lock, self._jobs = threading.Lock(), 0
+
+    @cached_property
+    def _controller(self) -> Any:
+        from threadpoolctl import ThreadpoolController
+
+        return ThreadpoolController()
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if not self._jobs:
+                self._limit = self._controller.limit(limits=1, user_api="blas")
+            self._jobs += 1
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._jobs -= 1
+            if not self._jobs:
+                self._limit.restore_original_limits()
+
+
+one_blas_thread = _OneBlasThread()
 
 
 def in_order(jobs: Iterable[Callable[[], Result]], job_bytes: int = 1) -> Iterator[Result]:

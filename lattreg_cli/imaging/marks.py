@@ -18,7 +18,9 @@ def mark_of(page: Page) -> Mark | None:
     if data_of(page.tags, Tag.SOFTWARE).rstrip(b"\0") == b"lattreg chart":
         return Mark(CHART)
     if origin := _origin_in_tag(page):
-        return Mark(PROOF if is_proof(page) else PRINT if is_rgb_printer(page.profile or b"") else RESTORED, origin)
+        if is_proof(page):
+            return Mark(PROOF, origin)
+        return Mark(PRINT if is_rgb_printer(page.profile or b"") else RESTORED, origin)
     found = properties_of(page)
     return Mark(found["Kind"], found.get("Origin", "")) if "Kind" in found else None
 

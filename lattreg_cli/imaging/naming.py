@@ -76,29 +76,33 @@ def default_outputs(images: Sequence[Path], folder: Path | None, ending: str) ->
     """
     outputs: dict[Path, Path] = {}
     taken: set[str] = set()
-    rivals = defaultdict(list)
+    rivals: dict[str, dict[Path, list[Path]]] = defaultdict(dict)  # by the name that they would share
     for image in images:
         place = folder or image.parent
         origin = origin_of([image], place)
-        by_folder = f"{Path(os.path.realpath(image.parent)).name}-{image.stem}".lstrip(".")
-        stems = (image.stem, image.name, by_folder, f"{image.stem}-{origin}")
-        names = [place / (stem + ending) for stem in stems]
-        held = {name: found.origin for name in names if os.path.lexists(name) and (found := read_mark(name))}
-        taken.update(map(_identity, held))
-        if own := [name for name in held if held[name] == origin]:
+        names = [place / (stem + ending) for stem in _stems(image, origin)]
+        marks = {name: read_mark(name) for name in names if os.path.lexists(name)}
+        taken.update(_identity(name) for name, mark in marks.items() if mark)
+        if own := [name for name, mark in marks.items() if mark and mark.origin == origin]:
             outputs[image] = own[0]
         else:
-            rivals[_identity(names[0])].append((image, names))
+            rivals[_identity(names[0])][image] = names
     for group in sorted(rivals.values(), key=len):  # an image without a rival has first call on its name
-        choices = list(zip(*(names for _, names in group), strict=True))
+        # Rivals all take the same kind of name: the first kind that tells them apart and is free.
+        kinds = list(zip(*group.values(), strict=True))
         if folder and len(group) == 1:
-            del choices[1]  # an earlier run's namesake is most likely another folder's, with the same suffix
-        for choice in choices:
-            if len(set(map(_identity, choice)) - taken) == len(group):
-                break
-        outputs |= {image: name for (image, _), name in zip(group, choice, strict=True)}
-        taken.update(map(_identity, choice))
+            del kinds[1]  # an earlier run's namesake is most likely another folder's, with the same extension
+        free = (names for names in kinds if len(set(map(_identity, names)) - taken) == len(group))
+        chosen = next(free, kinds[-1])
+        outputs.update(zip(group, chosen, strict=True))
+        taken.update(map(_identity, chosen))
     return outputs
+
+
+def _stems(image: Path, origin: str) -> list[str]:
+    """Ever more particular: "a", "a.jpg", "smith-a", and one with a digest of the path."""
+    with_folder = f"{_real_place(image).parent.name}-{image.stem}".lstrip(".")
+    return [image.stem, image.name, with_folder, f"{image.stem}-{origin}"]
 
 
 def renaming_notes(image: Path, output: Path, ending: str) -> tuple[str, ...]:

@@ -107,12 +107,14 @@ class Page:
         """The page at its type's full scale, from samples that have only so many bits."""
         if self.dtype.kind == "f" or bits == 8 * self.dtype.itemsize:
             return self
-        return self.map(rescale(np.arange(full_scale(self.dtype) + 1) / (2**bits - 1), self.dtype).take)
+        table = rescale(np.arange(full_scale(self.dtype) + 1) / (2**bits - 1), self.dtype)
+        return self.map(table.take)
 
     def in_bands(self, multiple: int = 1, least: int = 1) -> "Page":
         """The page in blocks of its whole width, whose rows are a multiple of one number and no fewer than another."""
-        rows, across = math.lcm(self.block_shape[0], multiple), -(-self.width // self.block_shape[1])
-        rows *= max(1, -(-least // rows))
+        across = math.ceil(self.width / self.block_shape[1])
+        rows = math.lcm(self.block_shape[0], multiple)
+        rows *= max(1, math.ceil(least / rows))
 
         def joined(loads: list[Loader]) -> Pixels:
             rows_of_blocks = [loads[start : start + across] for start in range(0, len(loads), across)]
@@ -132,7 +134,8 @@ def unstreamed_page(
     """A picture that is held in memory whole. A channel beyond its colours is alpha."""
     height, width, channels = shape
     check_size(height, width, MAX_UNSTREAMED_PIXELS)
-    extras, size = (STRAIGHT_ALPHA,) * (channels - COLOURS[space]), block_shape(width)
+    extras = (STRAIGHT_ALPHA,) if channels > COLOURS[space] else ()
+    size = block_shape(width)
     return Page(height, width, np.dtype(dtype), space, extras, size, blocks, profile or None, notes=tuple(notes))
 
 

@@ -16,7 +16,7 @@ import numpy as np
 from lattreg_cli.errors import InputError
 from lattreg_cli.imaging.page import JPEG_BAND_ROWS, STRAIGHT_ALPHA, Loader, Page, Pixels
 from lattreg_cli.imaging.transparency import as_samples, white_of
-from lattreg_cli.parallel import in_order
+from lattreg_cli.parallel import in_order, one_blas_thread
 from lattreg_cli.transform.pixels import full_scale
 
 MAX_REDUCTION = 200
@@ -110,6 +110,7 @@ class _RowWindow:
             pass
 
 
+@one_blas_thread
 def _resample_band(page: Page, parts: list[list[Pixels]], down: list[_Weights], across: list[_Weights]) -> Pixels:
     """`parts` holds the source's rows for each group of `down`."""
     columns = slice(across[0].source.start, across[-1].source.stop)

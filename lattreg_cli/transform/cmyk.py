@@ -14,10 +14,11 @@ from lattreg_cli.errors import InputError
 from lattreg_cli.icc.lut import Lut16, decode_lab, decode_lut16, encode_lab
 from lattreg_cli.transform.cms import INTENTS
 from lattreg_cli.transform.conversion import Conversion
-from lattreg_cli.transform.engine import Affine, Chain, curves, lattice
+from lattreg_cli.transform.engine import Affine, Chain, Curves, curves, lattice
 
 MAX_ERROR = 0.03  # ΔE76 at the 99th percentile. What remains is LittleCMS's rounding to 16 bits between steps.
 _CHECK_COLOURS, _FIT_COLOURS, _FIT_STEPS = 1024, 128, 8
+_FIT_PROBE = 0.1  # the step in L* over which slopes are measured
 _MAX_GRID = 32  # four tiles of it a side are within OpenColorIO's limit
 _LIGHTNESS = np.linspace(-90, 200, 8192)  # spans X, Y and Z, each as an L*, for every Lab that a table can hold
 
@@ -34,6 +35,7 @@ class CmykSteps:
         for (x, y, z), nodes in zip(corners, press.nodes, strict=True):
             tiled[x : x + grid, y : y + grid, z : z + grid] = nodes
         self._slices, self._corners = Chain(lattice(tiled)), (corners / (len(tiled) - 1)).astype(np.float32)
+        # For each level of each ink, its place: cyan's among the slices, and the others' within a tile.
         levels, knots = np.linspace(0, 1, 2**16), np.linspace(0, 1, len(press.input_curves))
         places = np.array([np.interp(levels, knots, curve) for curve in press.input_curves.T], np.float32) * (grid - 1)
         places[1:] /= len(tiled) - 1
@@ -55,29 +57,39 @@ class CmykSteps:
         return result.reshape(*inks.shape[:-1], 3)
 
     def _from_press(self, inks: NDArray[Any]) -> NDArray[np.float32]:
+        """Encoded Lab, blended between the slices of cyan on either side of each colour."""
         cyan, *others = (table.take(ink) for table, ink in zip(self._places[inks.itemsize], inks.T, strict=True))
-        lower, within = np.minimum(cyan.astype(np.intp), len(self._corners) - 2), np.stack(others, axis=-1)
+        lower = np.minimum(cyan.astype(np.intp), len(self._corners) - 2)
+        within = np.stack(others, axis=-1)
         below, above = (self._slices(within + self._corners.take(tile, axis=0)) for tile in (lower, lower + 1))
         return below + (above - below) * np.repeat((cyan - lower).astype(np.float32), 3).reshape(-1, 3)
 
     def fit_black(self, inks: NDArray[np.uint16], wanted: Array) -> None:
         """Finds how far LittleCMS lifts black, which it does not tell, from the printer RGB that it gave."""
-        lab, to_rgb, black = decode_lab(Chain(self._to_lab)(self._from_press(inks))), Chain(*self._to_rgb), 0.0
+        lab = decode_lab(Chain(self._to_lab)(self._from_press(inks)))
+        to_rgb = Chain(*self._to_rgb)
+
+        def sent(black: float) -> NDArray[np.float32]:
+            return to_rgb(encode_lab(lift_black(lab, 0, black)).astype(np.float32))
+
+        black = 0.0
         for _ in range(_FIT_STEPS):  # Gauss-Newton
-            here, near = (to_rgb(encode_lab(lift_black(lab, 0, at)).astype(np.float32)) for at in (black, black + 0.1))
-            black += 0.1 * np.vdot(near - here, wanted - here) / max(np.vdot(near - here, near - here), 1e-12)
-        # The lift acts on X, Y and Z apart, so it is three curves between two matrices.
-        apart, start, span = np.eye(4), _LIGHTNESS[0], np.ptp(_LIGHTNESS)
-        mixing = np.array([[1, 116 / 500, 0], [1, 0, 0], [1, 0, -116 / 200]])
-        origin = decode_lab(np.zeros(3))
-        apart[:3, :3], apart[:3, 3] = (
-            mixing * (decode_lab(np.ones(3)) - origin) / span,
-            (mixing @ origin - start) / span,
-        )
-        lifted = (lift_black(np.outer(_LIGHTNESS, [1, 0, 0]), 0, black)[:, [0, 0, 0]] - start) / span
-        self._rest = Chain(
-            self._to_lab, Affine(apart), curves(lifted), Affine(np.linalg.inv(apart).astype(float)), *self._to_rgb
-        )
+            rgb = sent(black)
+            change = sent(black + _FIT_PROBE) - rgb
+            black += _FIT_PROBE * np.vdot(change, wanted - rgb) / max(np.vdot(change, change), 1e-12)
+        self._rest = Chain(self._to_lab, *_lifting_steps(black), *self._to_rgb)
+
+
+def _lifting_steps(black: float) -> tuple[Affine, Curves | None, Affine]:
+    """Lifts black to this L* in encoded Lab. That acts on X, Y and Z apart, so it is curves between two matrices."""
+    lab_to_lightnesses = np.array([[1, 116 / 500, 0], [1, 0, 0], [1, 0, -116 / 200]])  # X, Y and Z, each as an L*
+    start, span = _LIGHTNESS[0], np.ptp(_LIGHTNESS)
+    origin = decode_lab(np.zeros(3))
+    matrix = np.eye(4)
+    matrix[:3, :3] = lab_to_lightnesses * (decode_lab(np.ones(3)) - origin) / span
+    matrix[:3, 3] = (lab_to_lightnesses @ origin - start) / span
+    lifted = lift_black(np.outer(_LIGHTNESS, [1, 0, 0]), 0, black)[:, [0, 0, 0]]
+    return Affine(matrix), curves((lifted - start) / span), Affine(np.linalg.inv(matrix).astype(float))
 
 
 def cmyk_steps(conversion: Conversion) -> CmykSteps | None:

@@ -68,7 +68,8 @@ class GrowingTable:
         for start in range(0, len(keys), _PIECE):
             piece = keys[start : start + _PIECE]
             found[start : start + _PIECE] = entries = self._entries.take(_slots(piece), mode="wrap")
-            yield start + np.flatnonzero((entries >> 24 * self._dtype.itemsize != piece >> 24) | (entries == 0))
+            stored_black = entries >> (24 * self._dtype.itemsize)  # what follows the three results
+            yield start + np.flatnonzero((stored_black != piece >> 24) | (entries == 0))
 
 
 def _slots(keys: NDArray[np.uint32]) -> NDArray[np.uint32]:

@@ -117,7 +117,7 @@ def test_colours_that_share_a_slot_keep_their_own_results(dtype):
         assert np.array_equal(table(inks), mixed(inks))
 
 
-def test_a_jpeg_is_converted_while_it_is_still_being_decoded():
+def test_a_jpeg_of_many_blocks_is_converted_whole():
     Image.fromarray(noise("uint8", shape=(1500, 1000))).save("a.jpg")
     lattreg_cli.convert_image("a.jpg", PRINTER)
     whole = lattreg_cli.convert_image(np.asarray(Image.open("a.jpg")), PRINTER)

@@ -93,10 +93,13 @@ def test_fax_strips(apply, compression):
     assert np.array_equal(apply(data)[0][..., 0] > 30_000, decoded(data))
 
 
+@pytest.mark.parametrize("compression", ["zlib", "lzw"])
 @pytest.mark.parametrize("rows", [16, 64])
-def test_a_last_strip_at_full_height(apply, rows):
+def test_a_last_strip_at_full_height(apply, rows, compression):
     padded = np.pad(PIXELS, [(0, -len(PIXELS) % rows), (0, 0), (0, 0)])
-    set_tag(save("a.tif", padded, compression="zlib", rowsperstrip=rows, metadata=None), "ImageLength", len(PIXELS))
+    set_tag(
+        save("a.tif", padded, compression=compression, rowsperstrip=rows, metadata=None), "ImageLength", len(PIXELS)
+    )
     assert_converted(apply(Path("a.tif").read_bytes())[0], unit(PIXELS))
 
 

@@ -286,5 +286,6 @@ def test_source_overrides_the_embedded_profile(apply):
 
 
 def test_a_conversion_too_rough_for_any_lattice_is_done_exactly(apply, monkeypatch):
+    monkeypatch.setenv("LATTREG_CACHE", "")
     monkeypatch.setattr("lattreg_cli.transform.link.GRIDS", (3, 5))
     assert printed_error(apply(save("a.tif", noise())), unit(noise())).max() < 0.01

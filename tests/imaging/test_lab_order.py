@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 import tifffile
 from PIL import Image, ImageOps, PngImagePlugin
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import lattreg_cli
 from lattreg_cli.imaging import resampling
@@ -91,6 +92,19 @@ def test_a_flat_colour_stays_flat(space, channels, dtype):
     result = sized(np.tile(colour, (50, 70, 1)), PrintSize(50, 60, 50), space)
     assert result.dtype == dtype
     assert np.abs(result - colour.astype(float)).max() < 1e-5
+
+
+def test_resampling_holds_blas_to_one_thread_only_while_it_runs(monkeypatch):
+    def threads():
+        return {pool["num_threads"] for pool in threadpool_info() if "numpy" in pool["filepath"]}
+
+    seen, real = set(), resampling.as_samples
+    monkeypatch.setattr(resampling, "as_samples", lambda *arguments: seen.update(threads()) or real(*arguments))
+    with threadpool_limits(2):
+        before = threads()
+        sized(noise(), PrintSize(50, 75, 72))
+        assert seen <= {1}
+        assert threads() == before
 
 
 def test_hidden_colours_do_not_bleed():

@@ -61,6 +61,7 @@ def test_libjpeg_still_words_its_warnings_as_expected():
 )
 def test_colours_without_opencolorio(monkeypatch, source, channels, dtype):
     pytest.importorskip("PyOpenColorIO")
+    monkeypatch.setenv("LATTREG_CACHE", "")
     pixels = noise(dtype, channels, (150, 150))
     pixels[0, :2] = np.array([[0], [np.iinfo(dtype).max]])
 

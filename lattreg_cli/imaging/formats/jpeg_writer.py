@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import math
 import struct
 from functools import partial
 from itertools import chain
@@ -113,7 +114,7 @@ def _coding_segments(first_band: BinaryIO, page: Page, is_subsampled: bool) -> l
         if marker in jpeg.FRAMES:
             tables[number] = Segment(marker, data[:1] + page.height.to_bytes(2) + data[3:])
     unit_side = 16 if is_subsampled else 8  # of a minimum coded unit
-    units_in_band = JPEG_BAND_ROWS // unit_side * -(-page.width // unit_side)
+    units_in_band = JPEG_BAND_ROWS // unit_side * math.ceil(page.width / unit_side)
     return [*tables, Segment(jpeg.RESTART_INTERVAL, units_in_band.to_bytes(2)), scan]
 
 

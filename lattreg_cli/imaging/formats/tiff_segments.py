@@ -1,5 +1,6 @@
 """A TIFF page's strips or tiles, regrouped into blocks of a size that suits the cache and bounds memory."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import Any
@@ -16,7 +17,8 @@ from lattreg_cli.imaging.ifd import Entry, Format, Kind, Tag, encode_file
 from lattreg_cli.imaging.page import BLOCK_PIXELS, MAX_DEFLATE_RATIO, Loader, Pixels, block_shape, regions
 
 MAX_SEGMENT_BYTES = 4000 * MEGABYTE  # for a strip or tile that has to be decoded whole
-_CHUNK_BYTES, _PIECE_BYTES, _MOST_PADDING_ROWS = MEGABYTE, 2 * MEGABYTE, 1024
+_CHUNK_BYTES, _PIECE_BYTES = MEGABYTE, 2 * MEGABYTE  # of a tall strip, as read and as decompressed
+_MOST_PADDING_ROWS = 1024
 # The most that each method can shrink data by. A header that needs more is wrong about the size.
 _MAX_RATIO = {
     COMPRESSION.NONE: 1,
@@ -42,8 +44,8 @@ class Segments:
         self._samples = page.samplesperpixel // self._planes
         self.tile = (page.tilelength, page.tilewidth) if page.is_tiled else None
         self._rows, self._columns = self.tile or (min(page.rowsperstrip, self._height), self._width)
-        self._across, self._down = -(-self._width // self._columns), -(-self._height // self._rows)
-        self._row_bytes = -(-self._columns * self._samples * page.bitspersample // 8)
+        self._across, self._down = math.ceil(self._width / self._columns), math.ceil(self._height / self._rows)
+        self._row_bytes = math.ceil(self._columns * self._samples * page.bitspersample / 8)
         self.dtype = page.dtype if page.dtype.kind == "f" else np.dtype(f"u{page.dtype.itemsize}")
         self._stored = self.dtype.newbyteorder(page.parent.byteorder)
 
@@ -67,7 +69,8 @@ class Segments:
             raise ValueError(too_little)
         offsets, sizes = np.array(page.dataoffsets[:count], float), np.array(page.databytecounts[:count], float)
         rows = np.minimum(self._rows, self._height - np.arange(count) // self._across % self._down * self._rows)
-        needed = rows * float(self._row_bytes if not self.tile else self._row_bytes // self._columns)
+        # A tile at the right edge may be stored with as little as one column.
+        needed = rows * float(self._row_bytes // self._columns if self.tile else self._row_bytes)
         if (sizes * _MAX_RATIO.get(page.compression, 10**6) < needed).any() or not offsets.all():
             raise ValueError(too_little)
         if (offsets + (needed if self._is_raw else sizes) > self._file.size).any():
