@@ -77,22 +77,26 @@ EDGE_BLUR_FULL = 1.2  # and at which it is complete
 # The uniform space, in which a print is compared with its picture. `python -m benchmarks.uniform_space` fits these.
 CHROMA_GAIN = 1.245  # chroma becomes gain · log(1 + compression · C*) / compression
 CHROMA_COMPRESSION = 0.066
-RED_GREEN_GAIN = 0.035  # the share by which chroma counts more along a*, and less along b*
+RED_GREEN_GAIN = 0.038  # the share by which chroma counts more along a*, and less along b*
 # Where Lab's hue lines bend: hue, width, the C* at which the bend is half made, its turn, and extra chroma.
 HUE_BENDS = (  # angles are in radians
-    (5.03, 0.279, 160.0, -1.829, -0.549),  # blue
-    (1.851, 0.475, 62.1, 0.293, 0.102),  # yellow-green
-    (0.656, 0.282, 160.0, -0.324, 0.42),  # red
+    (4.838, 0.269, 143.6, -1.293, -0.185),  # blue
+    (5.248, 0.162, 160.0, -0.939, -0.337),  # violet
+    (1.849, 0.476, 62.1, 0.293, 0.112),  # yellow-green
+    (0.657, 0.289, 160.0, -0.323, 0.43),  # red
 )
 
 # What the perceptual and picture intents minimise. `python -m benchmarks.photographs` fits and scores the rest.
 NEIGHBOURS = 6  # pixels in a neighbourhood
 LIGHTNESS_WEIGHT = 0.002  # of a neighbourhood's squared error in mean lightness; this is iCID's
-CHROMA_WEIGHT = 0.002  # and in mean chroma
+CHROMA_WEIGHT = 0.002  # and in mean chroma; this too
 HUE_WEIGHT = 0.02  # and in hue; this is iCID's
+LIGHTNESS_FLOOR = 3.0  # a variance far below this counts for little; iCID's 10 lets soft shading go flat
+CHROMA_FLOOR = 10.0  # the same for chroma; this is iCID's
 SHADOW_RECOVERY = 0.25  # the share, in logarithms, of the shadow contrast lost by black point compensation to win back
 SHADOW_WEIGHT = 4.0  # of the contrast that they lack
 SLOPE_WEIGHT = 5e-5  # of the square by which a step of lightness between two nodes is too small or too large
+REVERSAL_WEIGHT = 0.01  # of the squares of the steps on which a ramp of colours turns darker
 MAX_SLOPE = 1.25  # of lightness; a steeper ramp would show the steps of an 8-bit picture
 MAX_TOE_SLOPE = 0.7  # a paper with a deep black would otherwise get a toe that reaches the midtones
 TOE_KNEE = 0.3  # the half-width of the toe's rounded corner, as a share of the paper's black
@@ -102,7 +106,7 @@ MAPPING_CURVATURE = 0.01  # the usual second derivative of the image difference,
 TYPICAL_NEIGHBOURHOODS = 1500
 ADOBE_SHARE = 0.42  # of their weight; the rest is sRGB's
 PROPHOTO_SHARE = 0.03
-SATURATION_RARITY = 1.0  # a fully saturated colour is rarer than a gray by e to this power
+SATURATION_RARITY = 1.4  # a fully saturated colour is rarer than a gray by e to this power
 BRIGHTNESS_RARITY = 2.8  # and a bright one than a dark one
 TYPICAL_CONTRAST = 0.029  # the mean standard deviation of light and shade in a neighbourhood, in RGB from 0 to 1
 SHEEN = 0.2  # how much a colour pales where it is lit, against that
@@ -111,7 +115,7 @@ SPECKLE = 0.1  # how much each channel varies alone, against that
 # The two fits. gamut_mapping.fit.FitSettings says what each number means.
 PERCEPTUAL_SIDE = 13
 PERCEPTUAL_SMOOTHING = 1e-5
-PERCEPTUAL_TETHER = 3e-4
+PERCEPTUAL_TETHER = 6e-4
 PERCEPTUAL_LEAST_SLOPE = 1.0
 PERCEPTUAL_STEPS = 15
 PICTURE_SIDE = 17

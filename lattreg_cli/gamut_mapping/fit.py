@@ -15,6 +15,7 @@ from lattreg_cli.colour import lift_black
 from lattreg_cli.gamut_mapping.clip import Clip
 from lattreg_cli.gamut_mapping.image_difference import BlockedShadows, ImageDifference
 from lattreg_cli.gamut_mapping.neighbourhoods import Neighbourhoods
+from lattreg_cli.gamut_mapping.ramps import ramps, reversal_cost
 from lattreg_cli.gamut_mapping.toe import Toe
 from lattreg_cli.gamut_mapping.uniform_space import (
     MAX_CHROMA,
@@ -73,35 +74,53 @@ def fit_gamut_map(seen: Neighbourhoods, clip: Clip, toe: Toe, settings: FitSetti
     return GamutMap(toe, lattice, penalty.with_rising_lightness(shifts).T)
 
 
-class _Misfit:
-    """How far the print is from the picture, as a function of the (3, m) shifts."""
+class _Prints:
+    """Some colours, and how they print as a function of the (3, m) shifts."""
 
-    def __init__(self, lattice: Lattice, seen: Neighbourhoods, clip: Clip, toe: Toe) -> None:
-        self.lattice, self.clip, self.weights = lattice, clip, seen.weights
-        self.shape = (3, *seen.lab.shape[:2])
-        lab = seen.lab.reshape(-1, 3)
-        self.colours = to_compressed(lab)
+    def __init__(self, lab: Array, lattice: Lattice, clip: Clip, toe: Toe) -> None:
+        self.clip, self.shape = clip, (3, *lab.shape[:-1])
+        self.colours = to_compressed(lab.reshape(-1, 3))
         self.interpolation = lattice.weights(self.colours.T).astype(np.float32)
         self.colours[0] += toe.lift(self.colours[0])
 
-        original = to_uniform(lab).reshape(self.shape)
+    def __call__(self, shifts: Array) -> tuple[Array, Linear]:
+        """The uniform colours printed, and the function that turns a gradient by them into one by the shifts."""
+        printed, slopes = self.clip.at(self.colours + np.array([self.interpolation @ channel for channel in shifts]))
+
+        def to_shifts(by_print: Array) -> Array:
+            by_colour = (slopes * by_print.reshape(3, -1)).sum(axis=1)
+            return np.array([row @ self.interpolation for row in by_colour])
+
+        return printed.reshape(self.shape), to_shifts
+
+
+class _Misfit:
+    """How far the print is from the picture, and how much ramps reverse, as a function of the (3, m) shifts."""
+
+    def __init__(self, lattice: Lattice, seen: Neighbourhoods, clip: Clip, toe: Toe) -> None:
+        self.lattice, self.weights = lattice, seen.weights
+        self.picture, self.ramps = _Prints(seen.lab, lattice, clip, toe), _Prints(ramps(), lattice, clip, toe)
+        lab, shape = seen.lab.reshape(-1, 3), self.picture.shape
+        original = to_uniform(lab).reshape(shape)
         compensated, _ = clip.at(to_compressed(lift_black(lab, 0, clip.black)))
         self.difference = ImageDifference(original, seen.weights)
-        self.shadows = BlockedShadows(original[0], compensated.reshape(self.shape)[0], seen.weights)
+        self.shadows = BlockedShadows(original[0], compensated.reshape(shape)[0], seen.weights)
 
     def __call__(self, shifts: Array) -> tuple[float, Array]:
-        printed, slopes = self.clip.at(self.colours + np.array([self.interpolation @ channel for channel in shifts]))
-        printed = printed.reshape(self.shape)
-        difference, by_print = self.difference(printed)
-        blocked, by_lightness = self.shadows(printed[0])
-        by_print[0] += by_lightness
-        by_shift = (slopes * by_print.reshape(3, -1)).sum(axis=1)
-        return difference + blocked, np.array([row @ self.interpolation for row in by_shift])
+        picture, from_picture = self.picture(shifts)
+        difference, by_picture = self.difference(picture)
+        blocked, by_lightness = self.shadows(picture[0])
+        by_picture[0] += by_lightness
+
+        printed_ramps, from_ramps = self.ramps(shifts)
+        by_ramps = np.zeros_like(printed_ramps)
+        reversals, by_ramps[0] = reversal_cost(printed_ramps[0])
+        return difference + blocked + reversals, from_picture(by_picture) + from_ramps(by_ramps)
 
     def curvature(self) -> Array:
         """Rough second derivatives, as a (3, 3, m) block for each node. They are greatest across the hue lines."""
-        pixels = self.shape[1]
-        mass = np.tile(self.weights / pixels, pixels).astype(np.float32) @ self.interpolation
+        pixels = self.picture.shape[1]
+        mass = np.tile(self.weights / pixels, pixels).astype(np.float32) @ self.picture.interpolation
         nodes = channel_first(self.lattice.nodes())
         _, a, b = nodes
         across = np.array([np.zeros_like(a), -b, a]) / (chroma_of(nodes) + 1)
@@ -130,7 +149,7 @@ class _Penalty:
     def __call__(self, shifts: Array) -> tuple[float, Array]:
         gradient = self.roughness(shifts) + self.tether * shifts
         stiffness = float((shifts * gradient).sum(dtype=float)) / 2
-        steps = np.diff(self._ramps(shifts), axis=0)
+        steps = np.diff(self._columns(shifts), axis=0)
         excess = steps - steps.clip(self.least_steps, self.greatest_steps)
         gradient[0] -= 2 * tuning.SLOPE_WEIGHT * np.diff(excess, axis=0, prepend=0, append=0).ravel()
         return stiffness + tuning.SLOPE_WEIGHT * float((excess**2).sum()), gradient
@@ -144,11 +163,11 @@ class _Penalty:
     def with_rising_lightness(self, shifts: Array) -> Array:
         """The penalty lets a ramp fall a little short of the least slope. This makes up the rest."""
         least = np.vstack([[0], np.cumsum(self.least_steps, axis=0)])
-        ramps = np.maximum.accumulate(self._ramps(shifts) - least)
-        gray = ramps.shape[1] // 2
-        ramps[:, gray] = np.minimum(ramps[:, gray], -least[-1])  # which leaves white where it is
-        return np.vstack([(ramps + least).ravel(), shifts[1:]])
+        columns = np.maximum.accumulate(self._columns(shifts) - least)
+        gray = columns.shape[1] // 2
+        columns[:, gray] = np.minimum(columns[:, gray], -least[-1])  # which leaves white where it is
+        return np.vstack([(columns + least).ravel(), shifts[1:]])
 
-    def _ramps(self, shifts: Array) -> Array:
+    def _columns(self, shifts: Array) -> Array:
         """The shifts of lightness, with a column from black to white for each a and b."""
         return shifts[0].reshape(self.side, -1)

@@ -11,7 +11,6 @@ from lattreg_cli import tuning
 from lattreg_cli.arrays import Array
 from lattreg_cli.gamut_mapping.uniform_space import chroma_of, uniform_lightness
 
-_CONTRAST_FLOOR = 10.0  # iCID's constant: a variance far below it is hardly seen
 _STRUCTURE_POWERS = np.array([[3], [1]], np.float32)  # iCID's, for lightness and for chroma
 _LEAST_VARIANCE = 0.01  # keeps the slope of a standard deviation finite
 SHADOWS_END = 20.0  # L*
@@ -24,6 +23,7 @@ class ImageDifference:
         self._original, self._weights = original, weights.astype(np.float32)
         self._chroma = chroma_of(original)
         self._mean, self._detail, self._spread = _statistics(np.stack([original[0], self._chroma]))
+        self._floors = np.array([[tuning.LIGHTNESS_FLOOR], [tuning.CHROMA_FLOOR]], np.float32)
         self._mean_weights = np.array([[tuning.LIGHTNESS_WEIGHT], [tuning.CHROMA_WEIGHT]], np.float32)
 
     def __call__(self, printed: Array) -> tuple[float, Array]:
@@ -45,7 +45,7 @@ class ImageDifference:
         unrelated = both - (detail * self._detail).mean(axis=1) - _LEAST_VARIANCE
 
         # Each factor is 1 + e.
-        contrast_scale, structure_scale = _CONTRAST_FLOOR + 2 * both, _CONTRAST_FLOOR + both
+        contrast_scale, structure_scale = self._floors + 2 * both, self._floors + both
         by_mean = 1 + self._mean_weights * shift**2
         by_contrast = 1 + lost**2 / contrast_scale
         by_structure = 1 + unrelated / structure_scale

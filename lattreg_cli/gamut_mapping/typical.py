@@ -23,13 +23,17 @@ def typical_neighbourhoods(source: Profile | None = None) -> Neighbourhoods:
     return joined(parts)
 
 
+def pure_hues(hue: Array) -> Array:
+    """The fully saturated (n, 3) RGB of hues from 0 to 1, as in HSV."""
+    return (np.abs((6 * hue[:, None] + [0, 4, 2]) % 6 - 3) - 1).clip(0, 1)
+
+
 def _typical_rgb(count: int) -> tuple[Array, Array]:
     """Spread evenly over hue, saturation and value, and weighted by how common each is."""
     # Multiples of irrational numbers fill the range more evenly than random numbers do.
     hue, saturation, value, texture = np.outer(np.sqrt([2, 3, 5, 7]), np.arange(1, count + 1)) % 1
     weights = np.exp(-tuning.SATURATION_RARITY * saturation - tuning.BRIGHTNESS_RARITY * value)
-    pure = (np.abs((6 * hue[:, None] + [0, 4, 2]) % 6 - 3) - 1).clip(0, 1)
-    centres = value[:, None] * (1 - saturation[:, None] * (1 - pure))
+    centres = value[:, None] * (1 - saturation[:, None] * (1 - pure_hues(hue)))
 
     # Neighbours differ mostly by light and shade, which scales R, G and B together, and a little in each channel.
     random = np.random.default_rng(0)

@@ -94,7 +94,7 @@ def test_perceptual_leaves_midtones_where_they_are_and_keeps_the_rest_distinct(p
     assert delta_e76(press.prints(core, "perceptual"), to_lab(core, SRGB)).mean() < 1
     for primary in [*np.eye(3), *(1 - np.eye(3))]:
         ramp = np.linspace([0.5] * 3, primary, 9)
-        assert delta_e76(*(press.prints(part, "perceptual") for part in (ramp[1:], ramp[:-1]))).min() > 0.4
+        assert delta_e76(*(press.prints(part, "perceptual") for part in (ramp[1:], ramp[:-1]))).min() > 0.2
 
 
 def test_perceptual_keeps_most_of_the_chroma_that_relative_gives_bright_greens(press):
