@@ -21,6 +21,8 @@ _ALPHAS = np.logspace(0, 9, 73)  # from passing through every reading to a strai
 _LEAST_NOISE = 0.03  # in Lab units; no instrument repeats more closely
 _FREE_TERMS = 2  # a straight line has no second differences
 _PAPER_WEIGHT = 10  # bare paper is free of the noise of printing, and every tone is relative to it
+_STIFFNESS = 1e7
+_MOST_ROUNDS = 60
 _LEAST_RISE = 0.005  # L* from one 8-bit level to the next, so that each lightness has one level
 
 
@@ -96,24 +98,25 @@ def fit_rising(fit: SmoothFit, darkest: float) -> Array:
     bends = np.diff(np.eye(len(used)), 2, axis=0)
     roughness = bends.T @ bends
 
-    channels = []
-    for channel, alpha in enumerate(fit.alphas):
-        root = linalg.cholesky(gram + alpha * roughness)
-        wanted = linalg.solve_triangular(root, right[:, channel], trans="T")
-        nodes = linalg.solve_triangular(root, wanted)
-        if channel == 0 and np.diff(nodes).min() < _LEAST_RISE:
-            nodes = _rising_solution(root, wanted)
-        channels.append(np.interp(LEVELS, used, nodes))
-    return np.column_stack(channels)
+    lightness, a, b = (gram + alpha * roughness for alpha in fit.alphas)
+    channels = [_solve_rising(lightness, right[:, 0]), np.linalg.solve(a, right[:, 1]), np.linalg.solve(b, right[:, 2])]
+    return np.column_stack([np.interp(LEVELS, used, nodes) for nodes in channels])
 
 
-def _rising_solution(matrix: Array, wanted: Array) -> Array:
-    """The b with the least |matrix b - wanted|, among those that rise by at least _LEAST_RISE at every node."""
-    from scipy.optimize import nnls  # slow to import, and most wedges rise by themselves
+def _solve_rising(matrix: Array, right: Array) -> Array:
+    """Solve the normal equations for nodes that each rise by at least _LEAST_RISE.
 
-    # The unknowns are the first node and each further node's rise beyond the least, none of which is negative.
-    count = len(wanted)
-    running_sum = np.tril(np.ones((count, count)))
-    least = _LEAST_RISE * np.arange(count)
-    rises = nnls(matrix @ running_sum, wanted - matrix @ least, maxiter=30 * count)[0]
-    return running_sum @ rises + least
+    A step that falls short gets a stiff penalty, and the fit is repeated until that set of steps settles.
+    """
+    steps = np.diff(np.eye(len(right)), axis=0)
+    is_held = np.zeros(len(steps), bool)
+    for _ in range(_MOST_ROUNDS):
+        held = steps[is_held]
+        pull = _STIFFNESS * _LEAST_RISE * held.sum(axis=0)
+        nodes = np.linalg.solve(matrix + _STIFFNESS * held.T @ held, right + pull)
+        falls_short = np.diff(nodes) < _LEAST_RISE
+        if (falls_short == is_held).all():
+            break
+        is_held = falls_short
+    least = _LEAST_RISE * np.arange(len(nodes))
+    return np.maximum.accumulate(nodes - least) + least  # makes up what the penalty leaves
