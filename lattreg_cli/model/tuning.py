@@ -88,8 +88,8 @@ INK_BALANCE = 0.55  # the size of a change in the balance of the inks, against 1
 INK_FADE = {"none": 1.1, "full": 1.1}  # the powers with which an ink's variation fades towards none of it and all
 
 # Priors of the weight that bases get.
-PLAIN_OPTIMISM = 5.0  # the plain fit's held-out error is too low by the share this / patches
-TRUST_SHARPNESS = 8.0  # the odds against a base are the ratio of the held-out errors to this power
+PLAIN_OPTIMISM = 3.2  # the plain fit's held-out error is too low by the share this / patches
+TRUST_SHARPNESS = 6.0  # the odds against a base are the ratio of the held-out errors to this power
 MIXING_SPREAD = 0.3  # of another base's weight, if it is as near to the readings as the best one
 
 # The forecast of a small chart's error.
