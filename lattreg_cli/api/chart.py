@@ -40,6 +40,7 @@ from lattreg_cli.transform.cms import is_monochrome
 from lattreg_cli.transform.spaces import files_of
 
 _DEFAULT_NAMES = {"profiling": "chart", "base": "chart", "refine": "refine", "verify": "verify", "wedge": "wedge"}
+_NEARLY_EMPTY = 0.25  # the share of a page
 _SUFFIXES = (".csv", ".txt", ".ti1", ".ti2", ".tif", ".tiff")
 
 
@@ -55,7 +56,7 @@ class MadeChart:
     rgb: Array = field(repr=False)  # (patches, 3) on 0-1, in the order of their IDs
     targets: Array | None = field(repr=False)  # of a verification chart: the Lab that each patch should print as
     files: ChartFiles | None = field(repr=False)  # None if no output was named
-    remarks: tuple[str, ...] = ()  # on damaged profiles in a folder of bases
+    remarks: tuple[str, ...] = ()  # on damaged profiles in a folder of bases, and on a wasted page
 
 
 @public
@@ -126,9 +127,18 @@ def make_chart(
 
     files = _write(chart, destination, size, instrument) if destination else None
     names = tuple(profile.name for profile in profiles)
-    return MadeChart(
-        kind, len(chart), size.name, instrument, names, chart.codes / 255, chart.targets, files, offered.skipped
-    )
+    remarks = offered.skipped
+    if files and len(files.pages) > 1 and pages is None:
+        remarks += _spare_room_remarks(len(chart), _page_capacity(size, instrument))
+    return MadeChart(kind, len(chart), size.name, instrument, names, chart.codes / 255, chart.targets, files, remarks)
+
+
+def _spare_room_remarks(count: int, capacity: int) -> tuple[str, ...]:
+    full_pages, on_last_page = divmod(count, capacity)
+    if not 0 < on_last_page < _NEARLY_EMPTY * capacity:
+        return ()
+    choices = f"--pages {full_pages} would save that sheet, and --pages {full_pages + 1} would fill it"
+    return (f"The last page has only {on_last_page} of the patches; {choices}.",)
 
 
 def _write(chart: Chart, destination: Destination, size: PageSize, instrument: InstrumentName | None) -> ChartFiles:

@@ -56,7 +56,7 @@ def explain_change(
     """
     printer = reference or fit_printer_model(rgb, reference_lab)
     errors = other_lab - reference_lab
-    fit = _fit_faults(printer, rgb, errors)
+    fit = _fit_faults(printer, rgb, errors, reference_error)
     white = rgb.min(axis=1) >= WHITE_FLOOR
     paper = np.median(other_lab[white], axis=0) if white.any() else printer.paper
     black = float(printer.relative(np.zeros((1, 3)))[0, 0])
@@ -87,13 +87,16 @@ def explain_change(
     return Change(cause, sentence, size, fit.noise, direction_of(errors), inks, ink if is_failing else None, like)
 
 
-def _fit_faults(printer: PrinterTable, rgb: Array, errors: Array) -> FaultFit:
-    """With a model of one strip, the lesser faults would soak up the error of its slopes and hide a weak ink.
+def _fit_faults(printer: PrinterTable, rgb: Array, errors: Array, reference_error: float) -> FaultFit:
+    """On a strip, the lesser faults would soak up the reference's own error and hide a weak ink.
 
-    So they are then left out, unless they explain more than that error could.
+    That error is in the slopes of a model of one strip, or in a profile's predictions. So the lesser faults are then
+    left out, unless they explain more than it could.
     """
     fit = FaultFit.of(printer.predict, rgb, errors)
-    if not (isinstance(printer, PrinterModel) and len(printer.rgb) < _ROUGH_MODEL):
+    has_rough_slopes = isinstance(printer, PrinterModel) and len(printer.rgb) < _ROUGH_MODEL
+    is_predicted_strip = reference_error > 0 and len(rgb) < _ROUGH_MODEL
+    if not (has_rough_slopes or is_predicted_strip):
         return fit
     simple = FaultFit.of(printer.predict, rgb, errors, (*INK_LOSSES, SHARED_GAIN))
     return simple if simple.noise < fit.noise + _SLOPE_ERROR * fit.size else fit

@@ -224,7 +224,8 @@ def test_pages_are_filled_and_one_more_patch_takes_another(lattreg, program, sam
     options = {"paper": "5x7", "instrument": instrument, "verify": sample_profile}
     filled = lattreg_cli.make_chart(output="a", pages=2, **options)
     assert len(filled.files.pages) == 2
-    assert len(lattreg_cli.make_chart(filled.patches + 1, "b", **options).files.pages) == 3
+    spilled = lattreg_cli.make_chart(filled.patches + 1, "b", **options)
+    assert len(spilled.files.pages) == 3 and "--pages 2 would save" in spilled.remarks[0] and not filled.remarks
 
 
 def test_the_function_writes_only_when_asked_and_raises_input_errors(lattreg):
