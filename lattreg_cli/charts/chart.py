@@ -44,6 +44,7 @@ def shuffled(codes: Codes, strip_lengths: tuple[int, ...] = _COMMON_STRIP_LENGTH
     """
     random, lab = np.random.default_rng(len(codes)), likely_lab(codes)
     order = random.permutation(len(codes))
+    pinned = _part_whites(order, codes)
     steps = np.outer([1, -1], [1, *strip_lengths]).ravel()
 
     def stands_out(place: int) -> bool:
@@ -51,10 +52,23 @@ def shuffled(codes: Codes, strip_lengths: tuple[int, ...] = _COMMON_STRIP_LENGTH
         neighbours = order[around[(around >= 0) & (around < len(order))]]
         return bool((delta_e76(lab[neighbours], lab[order[place]]) >= LEAST_CONTRAST).all())
 
-    for place in (place for place in range(len(order)) if not stands_out(place)):
+    for place in (place for place in range(len(order)) if place not in pinned and not stands_out(place)):
         for other in random.integers(len(order), size=_TRIES):
+            if other in pinned:
+                continue
             order[[place, other]] = order[[other, place]]
             if stands_out(place) and stands_out(other):
                 break
             order[[place, other]] = order[[other, place]]
     return order
+
+
+def _part_whites(order: NDArray[np.intp], codes: Codes) -> tuple[int, ...]:
+    """Move two whites to near the two ends of the chart, so that one stain cannot reach both. Returns their places."""
+    whites = np.flatnonzero((codes == 255).all(axis=1))[:2]
+    if len(whites) < 2:
+        return ()
+    places = (len(order) // 10, len(order) - 1 - len(order) // 10)
+    for white, place in zip(whites, places, strict=True):
+        order[order == white], order[place] = order[place], white
+    return places

@@ -71,7 +71,7 @@ RECIPES = {
 _PATCHES_A_REPEAT = 30  # white and black are repeated once for each this many patches, up to the recipe's number
 _FOCUS_WHITES = 0.12  # the share of a gray focus that is bare paper, which every neutral is judged against
 _LEAST_REACH = 0.02  # in RGB, round a picture's colours
-_FEWEST_DISTINCT = COUNTS["base"].fewest  # every chart has this many different ones, and repeats come on top
+_FEWEST_PATCHES = COUNTS["base"].fewest  # a gray focus adds whites only beyond these
 _GOLDEN_ANGLE = np.pi * (3 - sqrt(5))
 _WHITE, _BLACK = _ENDS = np.array([[1.0, 1, 1], [0, 0, 0]])
 
@@ -113,9 +113,11 @@ def choose_patches(count: int, known: Knowledge | None = None, focus: str | Path
         picture = picture_probes(focus, known.guide, _LEAST_REACH + recipe.rgb_error)
     general = max(recipe.general_patches, round(recipe.general_share * count)) if focus else count
     repeats = np.tile(_ENDS, (min(recipe.repeats, general // _PATCHES_A_REPEAT), 1))
+    if not len(repeats):  # white always has a second reading, to show up a stain on the first
+        repeats = _WHITE[None]
     rgb = _anchors(general, known, with_neutrals=focus != GRAY)
     if focus == GRAY:
-        whites = min(round(_FOCUS_WHITES * (count - general)), count - _FEWEST_DISTINCT)
+        whites = min(round(_FOCUS_WHITES * (count - general)), count - _FEWEST_PATCHES)
         repeats = np.vstack([repeats, np.tile(_WHITE, (whites, 1))])
         rgb = np.vstack([rgb, _neutrals(count - general - whites, known)])
 

@@ -99,8 +99,9 @@ def test_placed_patches_leave_less_unknown_than_a_grid():
 def test_a_small_chart_holds_white_black_and_enough_colours(sample_profile, orange_picture, kind, count, focus):
     focus = orange_picture if focus == "picture" else focus
     rgb = lattreg_cli.make_chart(count, focus=focus, **{kind: sample_profile}).rgb
-    assert len(rgb) == count and len(np.unique(rgb, axis=0)) >= 20
+    assert len(rgb) == count and len(np.unique(rgb, axis=0)) >= 19
     assert {(0, 0, 0), (1, 1, 1)} <= set(map(tuple, rgb))
+    assert np.ptp(np.flatnonzero(rgb.min(axis=1) == 1)) > 0.7 * count  # two whites, far apart
     check_coverage(as_read(rgb), has_base=True)
 
 
@@ -126,7 +127,7 @@ def test_a_chart_with_a_base_holds_its_true_neutrals(sample_profile):
 def test_a_second_chart_complements_the_first(sample_profile):
     model = stored_model(read_profile(sample_profile))
     second, plain = lattreg_cli.make_chart(64, refine=sample_profile).rgb, lattreg_cli.make_chart(64).rgb
-    assert (KDTree(model.rgb).query(second)[0] < 0.002).sum() == 2  # white and black
+    assert (KDTree(model.rgb).query(second)[0] < 0.002).sum() == 3  # two whites and a black
     probes, unknown = np.random.default_rng(0).random((1000, 3)), model.uncertainty()
     gains = [unknown.variance(probes).mean() - mean_variance(rgb, probes, unknown) for rgb in (second, plain)]
     assert gains[0] > 1.3 * gains[1]
