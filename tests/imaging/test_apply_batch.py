@@ -174,7 +174,7 @@ REFUSALS = {
     "30000 × 30000": absurd_png,
     "it is cut short": lambda path: Path(path).write_bytes(encoded("PNG")[:-500]),
     "pixels are missing": lambda path: Path(path).write_bytes(JPEG[:-500]),
-    "pixels are corrupt": lambda path: Path(path).write_bytes(JPEG[:-500] + JPEG[-2:]),
+    "coded pixels are": lambda path: Path(path).write_bytes(JPEG[:-500] + JPEG[-2:]),
     "animated": with_second_frame("PNG"),
     "several pictures": with_second_frame("MPO"),
     "SubIFDs": with_sub_picture,
