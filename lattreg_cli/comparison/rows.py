@@ -152,7 +152,8 @@ def _other_lighting(reference: Subject, other: Subject) -> tuple[RowCause, str] 
 def _change(reference: Subject, pairing: Pairing) -> Change | None:
     if not (reference.has_model and tells_inks_apart(pairing.rgb)):
         return None
-    return explain_change(pairing.rgb, pairing.reference_lab, pairing.other_lab, reference.model, pairing.model_error)
+    model = reference.model if pairing.modelled is reference else reference.model_for_slopes
+    return explain_change(pairing.rgb, pairing.reference_lab, pairing.other_lab, model, pairing.model_error)
 
 
 def _judged(change: Change, model_error: float) -> tuple[RowCause, str, Advice]:

@@ -21,6 +21,7 @@ from lattreg_cli.quality.traits import density
 from lattreg_cli.transform.viewing_light import LitProfile
 
 FEWEST_FOR_INKS = 14  # from which the inks can be told apart; a strip of 20 may repeat its white and its black
+_ENOUGH_FOR_SLOPES = 400  # patches
 
 
 @dataclass(frozen=True)
@@ -62,6 +63,15 @@ class Subject:
             return Base.of(self.profile)
         assert self.patches
         return fit_printer_model(self.patches.rgb, self.patches.lab)
+
+    @cached_property
+    def model_for_slopes(self) -> PrinterTable:
+        """A quicker model of a large chart, which is enough to show which way each ink moves each colour."""
+        if self.readings is None or len(self.readings) <= _ENOUGH_FOR_SLOPES:
+            return self.model
+        rows = np.random.default_rng(0).choice(len(self.readings), _ENOUGH_FOR_SLOPES, replace=False)
+        rows = np.union1d(rows, np.flatnonzero(self.readings.is_white | self.readings.is_black))
+        return fit_printer_model(self.readings.rgb[rows], self.readings.lab[rows])
 
     @cached_property
     def model_error(self) -> float:

@@ -17,10 +17,11 @@ from lattreg_cli.measurements import (
 from lattreg_cli.model.printer import fit_printer_model
 from lattreg_cli.model.storage import stored_model
 from lattreg_cli.profiling.build import build_from_model
+from lattreg_cli.profiling.coverage import MIN_COLOURS_WITH_BASE
 from lattreg_cli.profiling.record import Record
 from lattreg_cli.profiling.settings import embedded_settings
 from lattreg_cli.quality.evaluation import Evaluation, cross_validate, on_test_patches
-from lattreg_cli.quality.fairness import FEWEST_COLOURS, find_overlap, fit_stand_in, has_repeated_chart
+from lattreg_cli.quality.fairness import find_overlap, fit_stand_in, has_repeated_chart
 from lattreg_cli.quality.profile_checks import examine_against, of_a_verification, record_of
 from lattreg_cli.quality.readings import Readings
 from lattreg_cli.quality.verified_print import against_targets, check_chart_is_of, check_readings_are_of
@@ -105,7 +106,7 @@ def assess_on_test(profile: Profile, readings: Readings, others: Sequence[Profil
     if overlap.kind == "training":
         notes.append(f"{files} holds the training patches, and error on those is not accuracy; {_MEASURE_ANOTHER}")
     if stand_in.printer is None:
-        problem = f"a model of the printer needs sound readings of {FEWEST_COLOURS} or more colours of all hues"
+        problem = f"a model of the printer needs sound readings of {MIN_COLOURS_WITH_BASE} or more colours of all hues"
         if others:
             raise InputError(f"cannot judge between profiles: {problem}; {_MEASURE_ANOTHER}", files)
         notes.append(f"The print estimate leans on the profile's own table, since {problem}")

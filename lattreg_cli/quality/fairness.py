@@ -13,14 +13,13 @@ from lattreg_cli.cube import SAME_RGB, distinct_rgb
 from lattreg_cli.measurements import Patches
 from lattreg_cli.measurements.patches import SAME_CHART
 from lattreg_cli.model.printer import fit_printer_model
-from lattreg_cli.profiling.coverage import spans_cube
+from lattreg_cli.profiling.coverage import MIN_COLOURS_WITH_BASE, spans_cube
 from lattreg_cli.quality.evaluation import StandIn
 
 SAME_READING = 0.05  # ΔE76; covers rounding to two decimals, and two programs' sums over one spectrum
 USUAL_OVERLAP = 0.1  # any two charts share their corners and some grays
 _CHANCE_MATCHES = 1 / 3  # a steady instrument gives the same reading again for up to this share of a chart
 FEWEST_NEW = 20  # patches that make a test of their own
-FEWEST_COLOURS = 20  # for a model that stands in for the printer
 _LEAST_RGB_SPREAD = 0.08  # standard deviation of the RGB values along their thinnest direction; the full cube has 0.29
 _MOST_UNEXPLAINED = 0.4  # held-out error, as a share of the colours' spread
 _LEAST_COLOUR_SPREAD = 1.0  # median ΔE76 of the readings from their mean
@@ -64,7 +63,7 @@ def _in_tolerances(patches: Patches) -> Array:
 def is_varied(patches: Patches) -> bool:
     """Whether there are enough colours, of enough hues, for the readings to predict one another."""
     colours = distinct_rgb(patches.rgb)[0]
-    return len(colours) >= FEWEST_COLOURS and has_all_hues(colours)
+    return len(colours) >= MIN_COLOURS_WITH_BASE and has_all_hues(colours)
 
 
 def has_all_hues(rgb: Array) -> bool:
