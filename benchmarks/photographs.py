@@ -29,7 +29,6 @@ from lattreg_cli.transform.cms import convert, from_lab, to_lab
 from lattreg_cli.transform.spaces import built_in
 
 FITTED = ("SATURATION_RARITY", "BRIGHTNESS_RARITY", "TYPICAL_CONTRAST", "SHEEN", "SPECKLE", "ADOBE_SHARE")
-FITTED += ("PERCEPTUAL_SMOOTHING", "PERCEPTUAL_TETHER")
 FACTORS = (2.0, 1.4)  # by which each number is tried larger and smaller, in one round each
 PALENESS_POWER = 0.2  # of the mean ΔE in the fit's cost, since a pale print can have a small image difference
 LEAST_SHADOWS = 1.03  # their contrast, over what black point compensation keeps

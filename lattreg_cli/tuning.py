@@ -88,8 +88,7 @@ HUE_BENDS = (  # angles are in radians
 
 # What the perceptual and picture intents minimise. `python -m benchmarks.photographs` fits and scores the rest.
 NEIGHBOURS = 6  # pixels in a neighbourhood
-LIGHTNESS_WEIGHT = 0.002  # of a neighbourhood's squared error in mean lightness; this is iCID's
-CHROMA_WEIGHT = 0.002  # and in mean chroma; this too
+CHROMA_WEIGHT = 0.002  # of a neighbourhood's squared error in mean chroma; this is iCID's
 HUE_WEIGHT = 0.02  # and in hue; this is iCID's
 LIGHTNESS_FLOOR = 3.0  # a variance far below this counts for little; iCID's 10 lets soft shading go flat
 CHROMA_FLOOR = 10.0  # the same for chroma; this is iCID's
@@ -97,9 +96,12 @@ SHADOW_RECOVERY = 0.25  # the share, in logarithms, of the shadow contrast lost 
 SHADOW_WEIGHT = 4.0  # of the contrast that they lack
 SLOPE_WEIGHT = 5e-5  # of the square by which a step of lightness between two nodes is too small or too large
 REVERSAL_WEIGHT = 0.01  # of the squares of the steps on which a ramp of colours turns darker
+MAX_LIFT = 7.0  # how much lighter than the toe makes it a colour of such a ramp may print, in the uniform space
+LIGHTENING_WEIGHT = 0.01  # of the mean square by which it prints lighter still
 MAX_SLOPE = 1.25  # of lightness; a steeper ramp would show the steps of an 8-bit picture
 MAX_TOE_SLOPE = 0.7  # a paper with a deep black would otherwise get a toe that reaches the midtones
 TOE_KNEE = 0.3  # the half-width of the toe's rounded corner, as a share of the paper's black
+MAPPING_STEPS = 13  # in each round of descent
 MAPPING_CURVATURE = 0.01  # the usual second derivative of the image difference, for the preconditioner
 
 # The made-up photographs that the perceptual table is fitted to.
@@ -115,13 +117,15 @@ SPECKLE = 0.1  # how much each channel varies alone, against that
 # The two fits. gamut_mapping.fit.FitSettings says what each number means.
 PERCEPTUAL_SIDE = 13
 PERCEPTUAL_SMOOTHING = 1e-5
-PERCEPTUAL_TETHER = 6e-4
+PERCEPTUAL_TETHER = 3e-4  # more would let colours far outside the gamut ripple
 PERCEPTUAL_LEAST_SLOPE = 1.0
-PERCEPTUAL_STEPS = 15
+PERCEPTUAL_LIGHTNESS_WEIGHT = 0.003  # over iCID's, so that colours far outside the gamut stay near their tone
+PERCEPTUAL_ROUNDS = 1
 PICTURE_SIDE = 17
 PICTURE_SMOOTHING = 1e-6
 PICTURE_TETHER = 1e-4
 PICTURE_LEAST_SLOPE = 0.5
-PICTURE_STEPS = 30
+PICTURE_LIGHTNESS_WEIGHT = 0.002
+PICTURE_ROUNDS = 3
 PICTURE_NEIGHBOURHOODS = 3000  # sampled from a picture, or from a whole series
 NEIGHBOURHOOD_SPREAD = 0.006  # the standard deviation of their pixels' places, over the square root of the area

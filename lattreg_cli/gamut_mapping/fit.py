@@ -15,7 +15,7 @@ from lattreg_cli.colour import lift_black
 from lattreg_cli.gamut_mapping.clip import Clip
 from lattreg_cli.gamut_mapping.image_difference import BlockedShadows, ImageDifference
 from lattreg_cli.gamut_mapping.neighbourhoods import Neighbourhoods
-from lattreg_cli.gamut_mapping.ramps import ramps, reversal_cost
+from lattreg_cli.gamut_mapping.ramps import ramp_cost, ramps
 from lattreg_cli.gamut_mapping.toe import Toe
 from lattreg_cli.gamut_mapping.uniform_space import (
     MAX_CHROMA,
@@ -38,7 +38,8 @@ class FitSettings:
     smoothing: float  # the weight of the roughness penalty
     tether: float  # the weight of the shifts' mean square, which holds the colours that no neighbourhood has
     least_slope: float  # of lightness, as a share of the toe's
-    steps: int
+    lightness_weight: float  # of a neighbourhood's squared error in mean lightness
+    rounds: int  # of descent
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,14 +64,16 @@ def fit_gamut_map(seen: Neighbourhoods, clip: Clip, toe: Toe, settings: FitSetti
     """The weights of the neighbourhoods must add up to 1."""
     low, high = np.array([0, -MAX_CHROMA, -MAX_CHROMA]), np.array([WHITE, MAX_CHROMA, MAX_CHROMA])
     lattice = Lattice.regular(low, high, settings.side)
-    misfit, penalty = _Misfit(lattice, seen, clip, toe), _Penalty(lattice, toe, settings)
+    misfit, penalty = _Misfit(lattice, seen, clip, toe, settings.lightness_weight), _Penalty(lattice, toe, settings)
 
     def cost(shifts: Array) -> tuple[float, Array]:
         (of_print, by_print), (of_shape, by_shape) = misfit(shifts), penalty(shifts)
         return of_print + of_shape, (by_print + by_shape) * penalty.is_free
 
-    start = channel_first(np.zeros((lattice.size, 3)))
-    shifts = descend(cost, start, penalty.preconditioner(misfit.curvature()), settings.steps)
+    shifts, precondition = channel_first(np.zeros((lattice.size, 3))), penalty.preconditioner(misfit.curvature())
+    for _ in range(settings.rounds):
+        misfit.picture.correct_at(shifts)
+        shifts = descend(cost, shifts, precondition, tuning.MAPPING_STEPS)
     return GamutMap(toe, lattice, penalty.with_rising_lightness(shifts).T)
 
 
@@ -81,29 +84,40 @@ class _Prints:
         self.clip, self.shape = clip, (3, *lab.shape[:-1])
         self.colours = to_compressed(lab.reshape(-1, 3))
         self.interpolation = lattice.weights(self.colours.T).astype(np.float32)
+        self.to_nodes = self.interpolation.T
         self.colours[0] += toe.lift(self.colours[0])
+        self.correction = np.zeros_like(self.colours)
+
+    def correct_at(self, shifts: Array) -> None:
+        """The clip's table rounds off the gamut's edges. This makes up for that, near these shifts."""
+        asked = self._shifted(shifts)
+        self.correction = self.clip.exactly(asked) - self.clip.at(asked)[0]
 
     def __call__(self, shifts: Array) -> tuple[Array, Linear]:
         """The uniform colours printed, and the function that turns a gradient by them into one by the shifts."""
-        printed, slopes = self.clip.at(self.colours + np.array([self.interpolation @ channel for channel in shifts]))
+        printed, slopes = self.clip.at(self._shifted(shifts))
 
         def to_shifts(by_print: Array) -> Array:
             by_colour = (slopes * by_print.reshape(3, -1)).sum(axis=1)
-            return np.array([row @ self.interpolation for row in by_colour])
+            return np.array([self.to_nodes @ row for row in by_colour])
 
-        return printed.reshape(self.shape), to_shifts
+        return (printed + self.correction).reshape(self.shape), to_shifts
+
+    def _shifted(self, shifts: Array) -> Array:
+        return self.colours + np.array([self.interpolation @ channel for channel in shifts])
 
 
 class _Misfit:
-    """How far the print is from the picture, and how much ramps reverse, as a function of the (3, m) shifts."""
+    """How far the print is from the picture, and how badly ramps print, as a function of the (3, m) shifts."""
 
-    def __init__(self, lattice: Lattice, seen: Neighbourhoods, clip: Clip, toe: Toe) -> None:
+    def __init__(self, lattice: Lattice, seen: Neighbourhoods, clip: Clip, toe: Toe, lightness_weight: float) -> None:
         self.lattice, self.weights = lattice, seen.weights
         self.picture, self.ramps = _Prints(seen.lab, lattice, clip, toe), _Prints(ramps(), lattice, clip, toe)
+        self.lightest = self.ramps.colours.reshape(self.ramps.shape)[0] + tuning.MAX_LIFT
         lab, shape = seen.lab.reshape(-1, 3), self.picture.shape
         original = to_uniform(lab).reshape(shape)
         compensated, _ = clip.at(to_compressed(lift_black(lab, 0, clip.black)))
-        self.difference = ImageDifference(original, seen.weights)
+        self.difference = ImageDifference(original, seen.weights, lightness_weight)
         self.shadows = BlockedShadows(original[0], compensated.reshape(shape)[0], seen.weights)
 
     def __call__(self, shifts: Array) -> tuple[float, Array]:
@@ -114,13 +128,13 @@ class _Misfit:
 
         printed_ramps, from_ramps = self.ramps(shifts)
         by_ramps = np.zeros_like(printed_ramps)
-        reversals, by_ramps[0] = reversal_cost(printed_ramps[0])
-        return difference + blocked + reversals, from_picture(by_picture) + from_ramps(by_ramps)
+        of_ramps, by_ramps[0] = ramp_cost(printed_ramps[0], self.lightest)
+        return difference + blocked + of_ramps, from_picture(by_picture) + from_ramps(by_ramps)
 
     def curvature(self) -> Array:
         """Rough second derivatives, as a (3, 3, m) block for each node. They are greatest across the hue lines."""
         pixels = self.picture.shape[1]
-        mass = np.tile(self.weights / pixels, pixels).astype(np.float32) @ self.picture.interpolation
+        mass = self.picture.to_nodes @ np.tile(self.weights / pixels, pixels).astype(np.float32)
         nodes = channel_first(self.lattice.nodes())
         _, a, b = nodes
         across = np.array([np.zeros_like(a), -b, a]) / (chroma_of(nodes) + 1)

@@ -19,12 +19,13 @@ SHADOWS_END = 20.0  # L*
 class ImageDifference:
     """Colours are (3, pixels, n), in the uniform space, and the weights (n,)."""
 
-    def __init__(self, original: Array, weights: Array) -> None:
+    def __init__(self, original: Array, weights: Array, lightness_weight: float = 0.002) -> None:
+        """The usual `lightness_weight` is iCID's."""
         self._original, self._weights = original, weights.astype(np.float32)
         self._chroma = chroma_of(original)
         self._mean, self._detail, self._spread = _statistics(np.stack([original[0], self._chroma]))
         self._floors = np.array([[tuning.LIGHTNESS_FLOOR], [tuning.CHROMA_FLOOR]], np.float32)
-        self._mean_weights = np.array([[tuning.LIGHTNESS_WEIGHT], [tuning.CHROMA_WEIGHT]], np.float32)
+        self._mean_weights = np.array([[lightness_weight], [tuning.CHROMA_WEIGHT]], np.float32)
 
     def __call__(self, printed: Array) -> tuple[float, Array]:
         """The weighted sum of the neighbourhoods' differences, and its gradient by the printed colours."""

@@ -6,16 +6,22 @@ import numpy as np
 
 from lattreg_cli import tuning
 from lattreg_cli.arrays import Array
+from lattreg_cli.colour import delta_e76
 from lattreg_cli.gamut_mapping.clip import Clip
 from lattreg_cli.gamut_mapping.fit import FitSettings, GamutMap, fit_gamut_map
 from lattreg_cli.gamut_mapping.neighbourhoods import Neighbourhoods
 from lattreg_cli.gamut_mapping.toe import Toe
 from lattreg_cli.gamut_mapping.typical import typical_neighbourhoods
 from lattreg_cli.icc.container import Profile
+from lattreg_cli.regression.lattice import Lattice
 from lattreg_cli.transform.cms import from_lab, is_monochrome, to_lab
 from lattreg_cli.transform.conversion import darkest_gray
+from lattreg_cli.transform.pixels import GAMUT_TOLERANCE
 
 _LIGHTNESS = np.array([1, 0, 0], np.float32)  # a factor that turns Lab into gray
+
+_HELD_MEAN_ERROR = 0.5  # ΔE76
+_HELD_STRAYS = 0.001  # the share of the pixels
 
 
 def clip_of(printer: Profile) -> Clip:
@@ -30,15 +36,26 @@ def clip_of(printer: Profile) -> Clip:
 def picture_map(seen: Neighbourhoods, clip: Clip) -> GamutMap:
     if not len(seen.weights):  # the picture is transparent wherever it was looked at
         seen = typical_neighbourhoods()
-    toe = Toe.of(clip.black, darkest=float(seen.lab[..., 0].min()))
+    lab = seen.lab.reshape(-1, 3)
+    darkest = float(lab[:, 0].min())
+    if _is_held(lab, clip):
+        toe = Toe.of(clip.black, max(darkest, clip.black + 0.1))
+        return GamutMap(toe, Lattice.unit(3, 2), shifts=np.zeros((8, 3)))
     settings = FitSettings(
         tuning.PICTURE_SIDE,
         tuning.PICTURE_SMOOTHING,
         tuning.PICTURE_TETHER,
         tuning.PICTURE_LEAST_SLOPE,
-        tuning.PICTURE_STEPS,
+        tuning.PICTURE_LIGHTNESS_WEIGHT,
+        tuning.PICTURE_ROUNDS,
     )
-    return fit_gamut_map(seen.weighing(1), clip, toe, settings)
+    return fit_gamut_map(seen.weighing(1), clip, Toe.of(clip.black, darkest), settings)
+
+
+def _is_held(lab: Array, clip: Clip) -> bool:
+    """Whether the relative intent prints these colours with no error that could be seen."""
+    errors = delta_e76(clip.round_trip(lab), lab)
+    return errors.mean() < _HELD_MEAN_ERROR and (errors > GAMUT_TOLERANCE).mean() < _HELD_STRAYS
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Gradients that must not reverse in print, whether or not the picture has their colours."""
+"""Gradients that must print well, whether or not the picture has their colours."""
 
 import numpy as np
 
@@ -21,8 +21,13 @@ def ramps() -> Array:
     return np.hstack([to_lab(rgb[:, :_HUES], built_in("Adobe RGB")), to_lab(rgb, built_in("sRGB"))])
 
 
-def reversal_cost(lightness: Array) -> tuple[float, Array]:
-    """The cost of the steps on which these (levels, n) printed ramps turn darker, and its gradient."""
-    weight = tuning.REVERSAL_WEIGHT / lightness.shape[1]
-    falls = np.minimum(np.diff(lightness, axis=0), 0)
-    return weight * float((falls**2).sum()), -2 * weight * np.diff(falls, axis=0, prepend=0, append=0)
+def ramp_cost(printed: Array, lightest: Array) -> tuple[float, Array]:
+    """The cost of these (levels, n) printed lightnesses, and its gradient.
+
+    A ramp should not turn darker. Nor should it pass `lightest`: a paper's strong colours are far lighter than its
+    black, and dark colours that are lightened to keep their chroma lose their shading.
+    """
+    falls, excess = np.minimum(np.diff(printed, axis=0), 0), np.maximum(printed - lightest, 0)
+    fall_weight, excess_weight = tuning.REVERSAL_WEIGHT / printed.shape[1], tuning.LIGHTENING_WEIGHT / printed.size
+    cost = fall_weight * (falls**2).sum() + excess_weight * (excess**2).sum()
+    return float(cost), 2 * (excess_weight * excess - fall_weight * np.diff(falls, axis=0, prepend=0, append=0))
