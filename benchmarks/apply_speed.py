@@ -130,12 +130,12 @@ def photographs(folder: Path) -> list[Path]:
     return sorted(folder.glob("*.jpg"))
 
 
-def huge(image: Path, printer: Path) -> str:
+def huge(image: Path, printer: Path, *options: str) -> str:
     start = time.perf_counter()
     # A child starts with its parent's peak memory, so a small process in between does the measuring.
     script = "import resource as r, subprocess, sys; subprocess.run(sys.argv[1:], check=True);"
     script += "print(r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss)"
-    command = [sys.executable, "-c", script, *LATTREG, "apply", image, "-p", printer]
+    command = [sys.executable, "-c", script, *LATTREG, "apply", image, "-p", printer, *options]
     peak = int(subprocess.run(command, check=True, capture_output=True).stdout.split()[-1])
     megabytes = peak * (1 if sys.platform == "darwin" else 1024) / 1e6
     return f"One 500 MP, 16-bit TIFF: {time.perf_counter() - start:.1f} s, and {megabytes:.0f} MB at the peak."
