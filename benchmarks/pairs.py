@@ -5,6 +5,7 @@ The smaller charts are the first rows of train.*, so those must be spread over t
 """
 
 import argparse
+import json
 import shutil
 import subprocess
 import tempfile
@@ -14,6 +15,8 @@ import numpy as np
 
 from benchmarks.argyll import ENVIRONMENT, colprof_command
 from benchmarks.cases import read_case
+from benchmarks.model_trials import printer_of
+from benchmarks.priors import tuned
 from benchmarks.tables import print_table
 from lattreg_cli import make_profile
 from lattreg_cli.icc.container import SUFFIXES, read_profile
@@ -42,27 +45,34 @@ def colprof_error(case):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--no-colprof", action="store_true", help="skip colprof, which takes most of the time")
+    about = "the file that benchmarks.priors saved: build with the priors that were fitted without each pair's printer"
+    parser.add_argument("--left-out", type=Path, metavar="FILE", help=about)
     parser.add_argument("folders", nargs="+", type=Path, metavar="FOLDER")
     given = parser.parse_args()
     has_colprof = shutil.which("colprof") and not given.no_colprof
+    priors = json.loads(given.left_out.read_text()) if given.left_out else None
+    runs = [run for run in RUNS if run[0]] if priors else RUNS  # the priors matter little to a whole chart
+    whose = ", with each printer left out of the priors" if priors else ""
     rows, ratios, honesty = [], [], []
     for folder in given.folders:
         case, base = read_case(folder), base_in(folder)
-        made = [
-            make_profile(case.train.take(range(count or len(case.train))), base=base if is_based else None)
-            for count, is_based in RUNS
-        ]
+        with tuned(priors[printer_of(folder.name)] if priors else {}):
+            made = [
+                make_profile(case.train.take(range(count or len(case.train))), base=base if is_based else None)
+                for count, is_based in runs
+            ]
         errors = np.array([print_error(case, each.icc) for each in made])
         theirs = colprof_error(case) if has_colprof else np.nan
         rows.append([folder.name, len(case.train), *errors, theirs])
         ratios.append(errors / theirs)
         honesty.append([each.print.mean for each in made] / errors)
-    names = [f"{count or 'all'} {'with base' if is_based else 'alone'}" for count, is_based in RUNS]
-    print_table("Mean print error, ΔE76", ["pair", "patches", *names, "colprof, all"], rows)
+    names = [f"{count or 'all'} {'with base' if is_based else 'alone'}" for count, is_based in runs]
+    print_table(f"Few patches: mean print error, ΔE76{whose}", ["pair", "patches", *names, "colprof, all"], rows)
     means = {"error / colprof's": ratios} if has_colprof else {}
+    means["error, ΔE76"] = [row[2:-1] for row in rows]
     means["stated error / held-out error"] = honesty
     summary = [[name, *np.exp(np.log(each).mean(axis=0))] for name, each in means.items()]
-    print_table("Geometric means over the pairs", ["ratio", *names], summary)
+    print_table(f"Few patches: geometric means over the pairs{whose}", ["ratio", *names], summary)
 
 
 if __name__ == "__main__":

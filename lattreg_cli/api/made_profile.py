@@ -76,6 +76,11 @@ class MadeProfile(OpenedProfile):
         """The cross-validated ΔE76 between the colours that are asked for and those that print."""
         return self.evaluation.print.stats
 
+    @property
+    def mean_limit(self) -> float | None:
+        """A ΔE76 that the true mean error is unlikely to exceed. A black-and-white profile has none."""
+        return self.evaluation.mean_limit
+
     @public
     def save(self, path: PathLike, force: bool = False) -> Path:
         """Write the profile. Unless it was given a description, menus show it under the file's name.
@@ -107,6 +112,7 @@ class MadeProfile(OpenedProfile):
             "paper_white": printer.paper.round(3).tolist(),
             "black": printer.black.round(3).tolist(),
             "cross_validated": {direction: asdict(stats) for direction, stats in self.evaluation.stats.items()},
+            "mean_limit": self.mean_limit,
             "condition": as_read.condition,
             "illuminant": as_read.illuminant,
             "uv": as_read.light.uv,
@@ -125,6 +131,7 @@ class MadeProfile(OpenedProfile):
         screening = self.examination.screening
         return {
             "repairs": [asdict(repair) for repair in screening.repairs],
+            "unevenness_unchecked": self.examination.unevenness_unchecked or None,
             "outliers": [asdict(outlier) for outlier in screening.outliers],
         }
 
@@ -140,9 +147,13 @@ class MadeProfile(OpenedProfile):
             ("Black", lab(*printer.black)),
             ("Forward error", f"{self.forward} (ΔE76, cross-validated)"),
             ("Print error", f"{self.print} (estimated in the same way)"),
-            *(("Remarks" if number == 0 else "", remark) for number, remark in enumerate(self.remarks)),
-            ("Profile", str(self.path or "not written")),
         ]
+        if self.mean_limit is not None:
+            lines.append(("", f"The mean error is unlikely to exceed {self.mean_limit:.2f}."))
+        if unchecked := embedded_record(self.icc).unevenness_unchecked:
+            lines.append(("", unchecked))
+        lines += [("Remarks" if number == 0 else "", remark) for number, remark in enumerate(self.remarks)]
+        lines.append(("Profile", str(self.path or "not written")))
         if isinstance(self.examination, FittedWedge):
             lines.insert(0, ("Kind", self.examination.summary(self.icc.colour_space.strip())))
         return "\n".join(f"{label:<15}{text}" for label, text in lines)

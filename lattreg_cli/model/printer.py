@@ -62,27 +62,19 @@ class PrinterModel(PrinterTable):
         return 3 * self.uncertainty().variance(rgb)
 
 
-def fit_printer_model(
-    rgb: Array, lab: Array, bases: Sequence[Base] = (), start: PrinterModel | None = None
-) -> PrinterModel:
-    """Fit (n, 3) device values to their absolute Lab readings. All smoothing, and the trust in `bases`, is learned.
-
-    `start` is a model of nearly the same readings, whose parameters are kept instead of being searched for again.
-    """
+def fit_printer_model(rgb: Array, lab: Array, bases: Sequence[Base] = ()) -> PrinterModel:
+    """Fit (n, 3) device values to their absolute Lab readings. All smoothing, and the trust in `bases`, is learned."""
     observations, patch = Observations.of(rgb, lab)
-    parameters = dict(start.parameters) if start else {}
     base, weights = None, np.zeros(len(bases))
     # The matrices are too small for BLAS's own threads to pay, and one thread each keeps the result repeatable.
     with threadpool_limits(1), ThreadPoolExecutor(min(_MAX_THREADS, CORES)) as pool:
+        parameters = most_likely_parameters(observations, pool)
         estimate = _from_readings(observations, parameters, pool)
         if bases and len(observations) <= tuning.BASE_PATCHES:
-            if start and start.base and len(start.base_weights) == len(bases):
-                base = start.base
-            else:
-                base, parameters["mix"] = mix_bases(bases, observations)
-            based = _from_base(base, observations, parameters, pool)
+            base, mix = mix_bases(bases, observations)
+            based, parameters["departure"] = _from_base(base, observations, pool)
             trust = trust_in(based, estimate, observations)
-            estimate, weights = estimate.blended(based, trust), trust * parameters["mix"]
+            estimate, weights = estimate.blended(based, trust), trust * mix
     paper = estimate.table[-1]
     relative = to_relative(estimate.table, paper)
     relative[:, 0] = relative[:, 0].clip(0, 100)  # ink adds no light, though the fit may overshoot beside a plateau
@@ -91,23 +83,18 @@ def fit_printer_model(
 
 
 def _from_readings(observations: Observations, parameters: Parameters, pool: Executor) -> Estimate:
-    """The fit without a base. Parameters that are missing are searched for and added."""
-    if not parameters:
-        parameters.update(most_likely_parameters(observations, pool))
     plain = plain_estimate(observations, parameters, pool)
     if len(observations) > tuning.SMALL_CHART:
         return plain
     refit = CorrelatedRefit(Guide(plain.table), parameters, observations.lab.mean(axis=0))
-    if "refit" not in parameters:
-        parameters["refit"] = refit.most_likely_sizes(observations)[0]
-    return plain.blended(refit.estimate(observations, parameters["refit"], pool), tuning.REFIT_SHARE)
+    log_sizes = refit.most_likely_sizes(observations)[0]
+    return plain.blended(refit.estimate(observations, log_sizes, pool), tuning.REFIT_SHARE)
 
 
-def _from_base(base: Base, observations: Observations, parameters: Parameters, pool: Executor) -> Estimate:
-    """The fit from a base, whose errors are judged as if it had not been fitted to any of these patches."""
+def _from_base(base: Base, observations: Observations, pool: Executor) -> tuple[Estimate, Array]:
+    """The estimate and its effects' log sizes. Errors are judged as if the base had seen none of these patches."""
     departure = Departure(Guide(on_new_paper(base, observations)))
     shifts = base.held_out.at(observations.rgb)
-    if "departure" not in parameters:
-        parameters["departure"] = departure.most_likely_sizes(observations.less(shifts))[0]
-    estimate = departure.estimate(observations, parameters["departure"], pool)
-    return estimate._replace(held_out=estimate.held_out + shifts)
+    log_sizes = departure.most_likely_sizes(observations.less(shifts))[0]
+    estimate = departure.estimate(observations, log_sizes, pool)
+    return estimate._replace(held_out=estimate.held_out + shifts), log_sizes

@@ -92,8 +92,10 @@ PLAIN_OPTIMISM = 3.2  # the plain fit's held-out error is too low by the share t
 TRUST_SHARPNESS = 6.0  # the odds against a base are the ratio of the held-out errors to this power
 MIXING_SPREAD = 0.3  # of another base's weight, if it is as near to the readings as the best one
 
-# The forecast of a small chart's error.
-HELD_OUT_SCALING = 0.6  # the share of the way, in logarithms, from a held-out patch's spread to a usual colour's
+# The stated error, which is meant to be above the true one for three small charts in four.
+HELD_OUT_SCALING = 0.4  # the share of the way, in logarithms, from a held-out patch's spread to a usual colour's
+ERROR_MARGIN = 1.7  # a small chart's errors are raised by the share this / patches
+ERROR_LIMIT = {"always": 1.16, "by sample": 0.43}  # the limit over the stated mean; the second is divided by √patches
 
 # Set by judgement: what the words in a summary mean, and what is known of instruments.
 PAPER_WEIGHT = 40.0  # a reading of bare paper counts as this many: it has no printing noise, and all colours rest on it

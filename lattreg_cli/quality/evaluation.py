@@ -31,6 +31,7 @@ class Evaluation:
     printer: Printer | None  # a model made from the readings, or None where they are too few for one
     notes: tuple[str, ...] = ()
     is_of_tones: bool = False  # of a black-and-white mode, which has no gamut and whose tint is no error
+    mean_limit: float | None = None  # if cross-validated: a ΔE76 that neither true mean error is likely to exceed
 
     @property
     def is_measured(self) -> bool:
@@ -87,7 +88,7 @@ def cross_validate(
     model. That keeps the tables' own error and their clipping in the figures. The published method fits its Lab→RGB
     table straight to the patches, so there `held_out_rgb` gives each patch's RGB from a fit without it.
     """
-    from lattreg_cli.model.error_forecast import typical_held_out  # loads scipy
+    from lattreg_cli.model.error_forecast import error_limit, typical_held_out  # loads scipy
 
     if len(model.rgb) != len(patches):
         problem = "has a printer model that does not go with its readings; copy or build the profile again"
@@ -96,7 +97,8 @@ def cross_validate(
     forward = Differences(predicted(patches.rgb, profile) - pull, patches.lab)
     rgb = chosen_rgb(patches.lab + pull, profile) if held_out_rgb is None else held_out_rgb
     printed = estimated_print(patches, rgb, model.predict)
-    return Evaluation(profile, patches, "cross-validation", forward, printed, model.predict)
+    limit = error_limit(model, max(forward.stats.mean, printed.stats.mean))
+    return Evaluation(profile, patches, "cross-validation", forward, printed, model.predict, mean_limit=limit)
 
 
 @dataclass(frozen=True)

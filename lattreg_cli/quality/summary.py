@@ -120,6 +120,8 @@ class Summary:
             "worst": worst_patches(self.evaluation),
             "misreads": [each.seen for each in self.assessment.test_findings if each.kind == "misread"],
             "verdict": self.verdict(self.failures).grade,
+            "mean_limit": self.evaluation.mean_limit,
+            "unevenness_unchecked": self.assessment.unevenness_unchecked or None,
             "findings": [
                 *(finding.as_data() | {"source": "test"} for finding in self.assessment.test_findings),
                 *(finding.as_data() | {"source": "build"} for finding in self.assessment.findings),

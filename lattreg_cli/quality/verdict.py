@@ -48,24 +48,38 @@ class Verdict:
 def give_verdict(assessment: Assessment, traits: Traits, failures: Sequence[str]) -> Verdict:
     if failures:
         return Verdict("Failed", "This profile did not pass its checks.", failures)
-    evaluation = assessment.evaluation
-    caps = [_CAPS.get((finding.severity, finding.accepted), POOR) for finding in assessment.findings]
-    caps += [GOOD] * len(assessment.test_findings)  # the figures already show most of what these did
-    cap = max(caps, key=GRADES.index, default=EXCELLENT)
+    evaluation, cap = assessment.evaluation, _best_allowed(assessment)
     if evaluation.basis == "training" and cap is not POOR:
         return Verdict("Untested", "These readings cannot show how accurate the profile is.")
-    both = evaluation.stats.values()
-    mean, p95 = max(stats.mean for stats in both), max(stats.p95 for stats in both)
-    grade = next((each for each in GRADES if mean <= each.most_mean and p95 <= each.most_p95), POOR)
-    sentence = grade.sentence
-    explained = any(each.severity != "corrected" for each in (*assessment.findings, *assessment.test_findings))
+    grade = _by_figures(evaluation)
+    sentences = [grade.sentence]
+    is_explained = any(each.severity != "corrected" for each in (*assessment.findings, *assessment.test_findings))
     if GRADES.index(cap) > GRADES.index(grade):
-        grade, sentence = cap, "The findings above lower the grade, which the figures alone would put higher."
-    elif grade in (FAIR, POOR) and explained:
-        sentence += " The findings above give the likely cause."
+        grade, sentences = cap, ["The findings above lower the grade, which the figures alone would put higher."]
+    elif grade in (FAIR, POOR) and is_explained:
+        sentences.append("The findings above give the likely cause.")
     elif grade is POOR:
-        sentence += " Check the printer, then measure a new chart."
-    return Verdict(grade.name, sentence, _cautions(evaluation, traits))
+        sentences.append("Check the printer, then measure a new chart.")
+    if evaluation.mean_limit is not None:
+        sentences.append(f"The mean error is unlikely to exceed {evaluation.mean_limit:.2f} ΔE76.")
+    if assessment.unevenness_unchecked:
+        sentences += [assessment.unevenness_unchecked, "The grade holds only if the chart printed evenly."]
+    return Verdict(grade.name, " ".join(sentences), _cautions(evaluation, traits))
+
+
+def _best_allowed(assessment: Assessment) -> Grade:
+    caps = [_CAPS.get((finding.severity, finding.accepted), POOR) for finding in assessment.findings]
+    if assessment.test_findings:
+        caps.append(GOOD)  # no lower, since the figures already show most of what these did
+    return max(caps, key=GRADES.index, default=EXCELLENT)
+
+
+def _by_figures(evaluation: Evaluation) -> Grade:
+    """A cross-validated mean is only an estimate, so there the grade goes by its upper limit."""
+    both = evaluation.stats.values()
+    mean = evaluation.mean_limit or max(stats.mean for stats in both)
+    p95 = max(stats.p95 for stats in both)
+    return next((grade for grade in GRADES if mean <= grade.most_mean and p95 <= grade.most_p95), POOR)
 
 
 def _cautions(evaluation: Evaluation, traits: Traits) -> list[str]:
