@@ -1,33 +1,34 @@
 """The public photographs that ship in scikit-image's wheel, and the degradations to put on them."""
 
-from importlib import resources
-
 import numpy as np
 from PIL import Image
 from scipy import ndimage
+from skimage import data
 
 from lattreg_cli.restoration.blur import Blur
 
-FILES = (
-    "astronaut.png",
-    "brick.png",
-    "camera.png",
-    "chelsea.png",
-    "coffee.png",
-    "coins.png",
-    "grass.png",
-    "gravel.png",
-    "hubble_deep_field.jpg",
-    "moon.png",
-    "motorcycle_left.png",
-    "rocket.jpg",
+NAMES = (
+    "astronaut",
+    "brick",
+    "camera",
+    "chelsea",
+    "coffee",
+    "coins",
+    "grass",
+    "gravel",
+    "hubble_deep_field",
+    "moon",
+    "stereo_motorcycle",
+    "rocket",
 )
 
 
-def photograph(file: str, mode: str = "L") -> np.ndarray:
+def photograph(name: str, mode: str = "L") -> np.ndarray:
     """(height, width, channels) 8-bit levels, in a Pillow mode."""
-    with (resources.files("skimage") / "data" / file).open("rb") as stream:
-        return np.atleast_3d(np.array(Image.open(stream).convert(mode)))
+    pixels = getattr(data, name)()
+    if name == "stereo_motorcycle":
+        pixels = pixels[0]  # the left view
+    return np.atleast_3d(np.array(Image.fromarray(pixels).convert(mode)))
 
 
 def blurred(scene: np.ndarray, blur: Blur) -> tuple[np.ndarray, np.ndarray]:

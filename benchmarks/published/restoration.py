@@ -11,7 +11,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from benchmarks.published.photographs import FILES, blurred, eight_bit, noisy, photograph, squared_error
+from benchmarks.published.photographs import NAMES, blurred, eight_bit, noisy, photograph, squared_error
 from benchmarks.tables import print_table
 from lattreg_cli.regression.sic import filter_sic, pseudo_inverse
 from lattreg_cli.restoration.averages import AVERAGES, choose_average
@@ -92,7 +92,7 @@ def print_figures(title: str, figures: dict[str, dict[str, float]]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--quick", action="store_true", help="three photographs instead of twelve")
-    scenes = {file.split(".")[0]: photograph(file) for file in FILES[: 3 if parser.parse_args().quick else None]}
+    scenes = {name: photograph(name) for name in NAMES[: 3 if parser.parse_args().quick else None]}
     for factor in (1.0, 1.5):  # the slides do not give theirs
         rows = [[name, *scaling_experiment(scene, factor)] for name, scene in scenes.items()]
         header = ["photograph", "input error", "SIC's choice", "best", "error", "over best"]

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from benchmarks.published.photographs import FILES, blurred, eight_bit, noisy, photograph, squared_error
+from benchmarks.published.photographs import NAMES, blurred, eight_bit, noisy, photograph, squared_error
 from benchmarks.tables import print_table
 from lattreg_cli import restore_image
 from lattreg_cli.restoration.blur import Blur
@@ -39,7 +39,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("photographs", nargs="*", type=Path, help="clean and sharp; the default is scikit-image's")
     scenes = [np.atleast_3d(Image.open(path).convert("L")) for path in parser.parse_args().photographs]
-    scenes, rows = scenes or [photograph(file) for file in FILES], []
+    scenes, rows = scenes or [photograph(name) for name in NAMES], []
     for side in (WHOLE, 128, 64, 32):
         parts = list(crops(scenes, side))
         for sigma in NOISES:

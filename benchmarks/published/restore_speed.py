@@ -19,7 +19,7 @@ from lattreg_cli.restoration.blur import Blur
 
 
 def write_degraded(path: Path, megapixels: float, blur: str | None, compression: str | None) -> None:
-    tile = photograph("coffee.png", "RGB").astype(np.float32)
+    tile = photograph("coffee", "RGB").astype(np.float32)
     if blur:  # mirrored tiles continue a blur with mirrored borders exactly
         tile = ndimage.correlate(tile, Blur.parse(blur).kernel()[..., None], mode="reflect")
     height = round((megapixels * 1e6 / 1.5) ** 0.5)

@@ -5,7 +5,7 @@ import pytest
 from imagecodecs import jpeg_decode, jpeg_encode
 from scipy import ndimage
 
-from benchmarks.published.photographs import FILES, blurred, eight_bit, noisy, photograph, squared_error
+from benchmarks.published.photographs import NAMES, blurred, eight_bit, noisy, photograph, squared_error
 from benchmarks.published.restoration import blur_experiment, restore_experiment, scaling_experiment
 from lattreg_cli.errors import InputError
 from lattreg_cli.restoration.averages import AVERAGES
@@ -14,25 +14,25 @@ from lattreg_cli.restoration.choice import apply_filter, choose_filter
 from lattreg_cli.restoration.deblur import Regularisation
 
 MOTION, GAUSSIAN = Blur("motion", 15), Blur("gaussian", 1.5)
-SOME = ["camera.png", "coffee.png", "grass.png", "moon.png"]
+SOME = ["camera", "coffee", "grass", "moon"]
 
 
-def part(file, mode="L"):
-    return photograph(file, mode)[60:300, 100:400]
+def part(name, mode="L"):
+    return photograph(name, mode)[60:300, 100:400]
 
 
-@pytest.mark.parametrize("file", SOME)
-def test_slides_experiments(file):
-    assert scaling_experiment(part(file), 1.5)[-1] < 1.05
-    assert blur_experiment(part(file))["SIC"] < 1.15  # 300 wide, so the blur is singular
+@pytest.mark.parametrize("name", SOME)
+def test_slides_experiments(name):
+    assert scaling_experiment(part(name), 1.5)[-1] < 1.05
+    assert blur_experiment(part(name))["SIC"] < 1.15  # 300 wide, so the blur is singular
 
 
-@pytest.mark.parametrize("file", SOME)
+@pytest.mark.parametrize("name", SOME)
 @pytest.mark.parametrize(
     ("blur", "sigma", "given", "estimated"), [(None, 30, 1.05, 1.15), (MOTION, 4, 1.15, 1.3), (GAUSSIAN, 4, 1.15, 1.3)]
 )
-def test_choice_is_near_the_best_candidate(file, blur, sigma, given, estimated):
-    figures = restore_experiment(part(file), blur, sigma)
+def test_choice_is_near_the_best_candidate(name, blur, sigma, given, estimated):
+    figures = restore_experiment(part(name), blur, sigma)
     assert figures["σ given"] < given
     assert figures["σ estimated"] < estimated
     assert figures["over input"] < 1
@@ -41,28 +41,28 @@ def test_choice_is_near_the_best_candidate(file, blur, sigma, given, estimated):
         assert figures["σ 20% low"] < estimated
 
 
-@pytest.mark.parametrize("file", FILES)
-def test_clean_photograph_is_left_alone(file):
-    assert choose_filter(photograph(file, "RGB")).filter is None
+@pytest.mark.parametrize("name", NAMES)
+def test_clean_photograph_is_left_alone(name):
+    assert choose_filter(photograph(name, "RGB")).filter is None
 
 
-@pytest.mark.parametrize("file", FILES)
+@pytest.mark.parametrize("name", NAMES)
 @pytest.mark.parametrize("blur", [MOTION, GAUSSIAN, Blur("motion", 4)], ids=str)
-def test_sharp_photograph_is_not_deblurred(file, blur):
-    assert choose_filter(photograph(file), blur).filter is None
+def test_sharp_photograph_is_not_deblurred(name, blur):
+    assert choose_filter(photograph(name), blur).filter is None
 
 
-@pytest.mark.parametrize("file", ["camera.png", "coffee.png", "grass.png"])
+@pytest.mark.parametrize("name", ["camera", "coffee", "grass"])
 @pytest.mark.parametrize("blur", [GAUSSIAN, Blur("gaussian", 3), Blur("gaussian", 0.7)], ids=str)
-def test_blur_is_undone_in_a_jpeg(file, blur):
-    original, soft = blurred(part(file), blur)
+def test_blur_is_undone_in_a_jpeg(name, blur):
+    original, soft = blurred(part(name), blur)
     observed = jpeg_decode(jpeg_encode(eight_bit(noisy(soft, 2))[..., 0], level=90))[..., None]
     restored = apply_filter(observed, choose_filter(observed, blur).filter)
     assert squared_error(restored, original) < squared_error(observed, original)
 
 
 def textured_crops(side):
-    for scene in map(photograph, ["camera.png", "chelsea.png", "coffee.png", "grass.png", "gravel.png"]):
+    for scene in map(photograph, ["camera", "chelsea", "coffee", "grass", "gravel"]):
         for top, left in product(*(range(0, length - side + 1, side) for length in scene.shape[:2])):
             yield scene[top : top + side, left : left + side]
 
@@ -84,9 +84,9 @@ def test_lightly_noisy_crops_are_hardly_ever_made_worse(side):
     assert max(ratios) < 2 and np.mean(ratios) < 0.9
 
 
-@pytest.mark.parametrize("file", SOME)
-def test_heavy_noise_is_removed_from_a_small_crop(file):
-    assert restore_experiment(part(file)[:96, :96], None, 30)["over input"] < 0.5
+@pytest.mark.parametrize("name", SOME)
+def test_heavy_noise_is_removed_from_a_small_crop(name):
+    assert restore_experiment(part(name)[:96, :96], None, 30)["over input"] < 0.5
 
 
 @pytest.mark.parametrize("blur", [None, MOTION])
@@ -95,7 +95,7 @@ def test_flat_colour_is_left_alone(blur):
 
 
 def test_noise_is_found_inside_a_clean_border():
-    image = np.pad(eight_bit(noisy(part("camera.png"), 20)), [(40, 40), (40, 40), (0, 0)], constant_values=255)
+    image = np.pad(eight_bit(noisy(part("camera"), 20)), [(40, 40), (40, 40), (0, 0)], constant_values=255)
     assert choose_filter(image).sigma == pytest.approx(20, rel=0.1)
 
 
@@ -126,7 +126,7 @@ def test_borders_neither_ring_nor_wrap(blur):
 
 
 def test_border_of_a_photograph_is_restored_about_as_well_as_its_middle():
-    original, soft = blurred(part("grass.png"), MOTION)
+    original, soft = blurred(part("grass"), MOTION)
     observed = eight_bit(noisy(soft, 4))
     restored, sides = apply_filter(observed, choose_filter(observed, MOTION).filter), np.r_[:15, -15:0]
     assert squared_error(restored[:, sides], original[:, sides]) < 1.3 * squared_error(restored, original)
@@ -146,23 +146,23 @@ def test_refuses_tiny_images_and_missing_values():
         choose_filter(np.full((20, 20, 1), np.nan))
 
 
-@pytest.mark.parametrize("file", ["grass.png", "gravel.png", "hubble_deep_field.jpg"])
+@pytest.mark.parametrize("name", ["grass", "gravel", "hubble_deep_field"])
 @pytest.mark.parametrize("sigma", [3, 5, 8])
-def test_texture_under_light_noise_is_never_made_worse(file, sigma):
-    assert restore_experiment(part(file), None, sigma)["over input"] <= 1
+def test_texture_under_light_noise_is_never_made_worse(name, sigma):
+    assert restore_experiment(part(name), None, sigma)["over input"] <= 1
 
 
-@pytest.mark.parametrize("file", ["grass.png", "coins.png", "coffee.png"])
+@pytest.mark.parametrize("name", ["grass", "coins", "coffee"])
 @pytest.mark.parametrize("sigma", [2, 3, 4])
-def test_texture_in_a_small_picture_is_not_taken_for_noise(file, sigma):
-    assert restore_experiment(photograph(file)[:128, :128], None, sigma)["over input"] <= 1
+def test_texture_in_a_small_picture_is_not_taken_for_noise(name, sigma):
+    assert restore_experiment(photograph(name)[:128, :128], None, sigma)["over input"] <= 1
 
 
 @pytest.mark.parametrize("seed", range(8))
 def test_no_draw_of_noise_tips_fine_texture_into_filtering(seed):
-    scene = part("gravel.png")
+    scene = part("gravel")
     assert choose_filter(eight_bit(noisy(scene, 5, 100 + seed))).filter is None
 
 
 def test_detail_at_the_border_of_a_small_blurred_picture_counts():
-    assert restore_experiment(photograph("camera.png")[:128, :128], Blur("motion", 4), 1)["over input"] <= 1
+    assert restore_experiment(photograph("camera")[:128, :128], Blur("motion", 4), 1)["over input"] <= 1

@@ -11,7 +11,7 @@ from PIL import Image
 from benchmarks.published.photographs import blurred, eight_bit, noisy, photograph, squared_error
 from lattreg_cli.restoration.blur import Blur
 
-SCENE = photograph("astronaut.png", "RGB")[20:220, 120:360]
+SCENE = photograph("astronaut", "RGB")[20:220, 120:360]
 NOISY = eight_bit(noisy(SCENE, 20))
 
 
@@ -167,7 +167,7 @@ def test_output_is_no_more_readable_than_its_source(lattreg):
 
 
 def test_says_when_the_evidence_is_too_thin_and_a_sigma_settles_it(lattreg):
-    Image.fromarray(photograph("camera.png")[384:, 384:, 0]).save("lawn.png")
+    Image.fromarray(photograph("camera")[384:, 384:, 0]).save("lawn.png")
     assert "cannot be told from fine detail" in lattreg("restore", "lawn.png").stdout
     assert restore(lattreg, "lawn.png")["in_doubt"]
     assert restore(lattreg, "lawn.png", "--sigma", 10)["changed"]

@@ -6,7 +6,7 @@ from benchmarks.published.photographs import blurred, eight_bit, noisy, photogra
 from lattreg_cli import InputError, restore_image
 from lattreg_cli.restoration.blur import Blur
 
-SCENE = photograph("astronaut.png", "RGB")[20:220, 120:360]
+SCENE = photograph("astronaut", "RGB")[20:220, 120:360]
 NOISY = eight_bit(noisy(SCENE, 20))
 
 
