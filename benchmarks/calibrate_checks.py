@@ -22,7 +22,7 @@ from lattreg_cli.checks.mismatch import unpredictability
 from lattreg_cli.checks.neighbours import Neighbours
 from lattreg_cli.checks.order import SlipSearch
 from lattreg_cli.checks.outliers import leeway
-from lattreg_cli.checks.pipeline import find_unevenness
+from lattreg_cli.checks.pipeline import find_regions
 from lattreg_cli.checks.state import ScreeningState
 from lattreg_cli.checks.typical import typical_printer
 from lattreg_cli.checks.working_spaces import likeness
@@ -103,7 +103,7 @@ def _of_unevenness(trial: Trial, state: ScreeningState) -> dict[str, object]:
     is_whole = trial.patches is trial.chart.patches
     lenient = {"PAGE_OVER_NOISE": 0, "STRIP_OVER_NOISE": 0} if is_whole else {"UNEVEN_EVIDENCE": 0, "WORTH_A_LOOK": 5}
     with patch.multiple(thresholds, **lenient):
-        found = find_unevenness(state, state, state.consensus.smooth)[0]
+        found = find_regions(state, state, state.consensus.smooth)[0]
     by_size = {"PAGE_OVER_NOISE": 0.0, "STRIP_OVER_NOISE": 0.0}
     for each in found:
         name = "STRIP_OVER_NOISE" if each.region.slope or each.share < thresholds.FEW else "PAGE_OVER_NOISE"

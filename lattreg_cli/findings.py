@@ -14,7 +14,7 @@ Severity = Literal["corrected", "warning", "fatal"]
 class Finding:
     """`seen`, `cause` and `remedy` are whole sentences."""
 
-    kind: str  # one of KINDS
+    kind: Kind
     severity: Severity
     seen: str
     cause: str

@@ -20,9 +20,10 @@ from lattreg_cli.model.printer import PrinterModel, fit_printer_model
 Cause = Literal["none", "colour-managed", "over-inked", Source]
 
 _PROBES = 400
+_SHADOW_DEPTH = 35.0  # L* above black
 _FEWEST_SHADOWS = 6
+_NOTABLE = 0.4  # the share of a change that a direction needs, to be mentioned
 _ROUGH_MODEL = 100  # patches, below which a model does not know the printer's slopes well
-_SLOPE_ERROR = 0.2  # the share of a change that such a model leaves unexplained; `benchmarks.history` tests both
 _DIRECTIONS = (("darker", "lighter"), ("greener", "redder"), ("bluer", "yellower"))
 
 
@@ -65,7 +66,7 @@ def explain_change(
 
     distance = float(np.median(lengths(errors)))
     is_gross = distance > thresholds.GROSS_CHANGE + reference_error
-    is_evident = fit.evidence > thresholds.CHANGE_EVIDENCE and fit.size > max(reference_error, fit.noise / 2)
+    is_evident = fit.evidence > thresholds.WORTH_A_LOOK and fit.size > max(reference_error, fit.noise / 2)
     ink, strength = fit.weakest
     is_failing = (is_evident or is_gross) and strength < thresholds.FAILING_INK and fit.is_mostly(ink)
     is_nearer_a_space = like.distance < thresholds.MANAGED_NEARER * np.median(delta_e76(found, expected))
@@ -99,12 +100,12 @@ def _fit_faults(printer: PrinterTable, rgb: Array, errors: Array, reference_erro
     if not (has_rough_slopes or is_predicted_strip):
         return fit
     simple = FaultFit.of(printer.predict, rgb, errors, (*INK_LOSSES, SHARED_GAIN))
-    return simple if simple.noise < fit.noise + _SLOPE_ERROR * fit.size else fit
+    return simple if simple.noise < fit.noise + thresholds.SLOPE_ERROR * fit.size else fit
 
 
 def direction_of(shift: Array) -> str:
     """An (n, 3) change of Lab in words, such as "darker and redder"."""
-    notable = thresholds.NOTABLE_DIRECTION * lengths(shift).mean()
+    notable = _NOTABLE * lengths(shift).mean()
     means = zip(_DIRECTIONS, shift.mean(axis=0), strict=True)
     words = [pair[int(mean > 0)] for pair, mean in means if abs(mean) > notable]
     return " and ".join(words) or "in different ways for different colours"
@@ -112,7 +113,7 @@ def direction_of(shift: Array) -> str:
 
 def _shadow_contrast(expected: Array, found: Array, black: float) -> float:
     """The slope of the shadows' L* against what was expected of it; 1 if there are too few to tell."""
-    shadows = expected[:, 0] < black + thresholds.SHADOW_DEPTH
+    shadows = expected[:, 0] < black + _SHADOW_DEPTH
     if shadows.sum() < _FEWEST_SHADOWS:
         return 1.0
     (variance, covariance), _ = np.cov(expected[shadows, 0], found[shadows, 0])

@@ -28,10 +28,12 @@ class Correction:
     right_level: int | None  # 0 or 1: the region's level at which the chart printed as it should; None if unclear
     ink: Ink | None  # the one ink that varies, if one does
 
-    @property
-    def shift(self) -> Array:
+    def shift(self, patches: Patches) -> Array:
         """(n, 3), to be taken from the readings. Where neither part is clearly right, it leaves their average."""
-        return self.uneven.shift_from(self.right_level)
+        shift = self.uneven.shift_from(self.right_level)
+        if self.ink:  # no ink changes bare paper
+            shift[patches.is_white] = 0
+        return shift
 
     def observation(self, patches: Patches) -> Finding:
         """The finding for a print that is left as it is."""

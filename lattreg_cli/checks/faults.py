@@ -91,7 +91,7 @@ def printed_with(printer: Printer, rgb: Array, amounts: dict[Fault, float]) -> A
     return lab
 
 
-def signatures(printer: Printer, rgb: Array, faults: Sequence[Fault] = FAULTS, grave: bool = True) -> Array:
+def signatures(printer: Printer, rgb: Array, faults: Sequence[Fault], grave: bool = True) -> Array:
     """(n, 3, k): how each patch's Lab moves under each amount of each fault, scaled to a root mean square ΔE of 1."""
     cases = [{fault: amount} for fault in faults for amount in (fault.amounts if grave else fault.amounts[:1])]
     moves = np.stack([printed_with(printer, rgb, case) for case in cases], axis=2) - printer(rgb)[:, :, None]

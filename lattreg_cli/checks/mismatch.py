@@ -25,7 +25,7 @@ _TENDENCIES = {
 def unpredictability(state: ScreeningState) -> float:
     """The median error of the predictions, as a share of how far the readings lie from their middle."""
     lab = state.patches.lab
-    colour_range = max(np.median(lengths(lab - np.median(lab, axis=0))), thresholds.GROSS_ERROR)
+    colour_range = max(np.median(lengths(lab - np.median(lab, axis=0))), thresholds.PRINTER_SPREAD)
     return float(np.median(lengths(state.consensus.errors)) / colour_range)
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from lattreg_cli.arrays import Array
-from lattreg_cli.checks.layout import LONGEST_STRIP, clusters
+from lattreg_cli.checks.layout import LONGEST_STRIP
 from lattreg_cli.checks.places import in_file, run_name
 from lattreg_cli.checks.slips import Slip, SlipKind
 from lattreg_cli.checks.state import ScreeningState
@@ -96,26 +96,13 @@ def counted_finding(patches: Patches, outlier: Outlier) -> Finding:
 def outlier_findings(state: ScreeningState, screening: Screening) -> list[Finding]:
     """One for each run of bad readings, and one for each lone one."""
     patches, findings = state.patches, []
-    in_runs = np.zeros(len(patches), bool)
-    for run in _bad_runs(state):
+    for run in (tuple(region.patches.tolist()) for region in state.bad_runs):
         seen = f"{run_name(patches, run)} are a run of bad readings, which no slip explains; left out."
         cause = "The instrument probably strayed from the strip, or another strip was read in its place."
         findings.append(
-            Finding("misread", "corrected", in_file(patches, run[0], seen), cause, "Measure them again.", tuple(run))
+            Finding("misread", "corrected", in_file(patches, run[0], seen), cause, "Measure them again.", run)
         )
-        in_runs[run] = True
-    findings += [outlier.as_finding() for outlier in screening.outliers if not in_runs[outlier.indices[0]]]
-    return findings
-
-
-def _bad_runs(state: ScreeningState) -> list[list[int]]:
-    """In the scan order in which they are fewest."""
-    by_order = (
-        [order.patches[run].tolist() for run in clusters(state.in_bad_run[order.patches], 1) if len(run)]
-        for order in state.orders
-        if state.in_bad_run[order.patches].sum() == state.in_bad_run.sum()
-    )
-    return min(by_order, key=len)
+    return findings + [each.as_finding() for each in screening.outliers if not state.in_bad_run[each.indices[0]]]
 
 
 def _misread(patches: Patches, indices: Sequence[int], text: str) -> Misread:

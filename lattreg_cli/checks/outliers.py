@@ -23,7 +23,8 @@ def leeway(rgb: Array) -> Array:
     """The factor on each patch's limit. Drivers bend sharply at the grays and the cube's faces, edges and corners."""
     faces = (np.minimum(rgb, 1 - rgb) < thresholds.NEAR_FACE).sum(axis=1)
     is_gray = np.ptp(rgb, axis=1) == 0
-    return thresholds.FACE_LEEWAY ** np.maximum(faces, 2 * is_gray)
+    few_patches = 1 + thresholds.SMALL_SAMPLE / (5 * len(rgb))  # which give only a rough idea of the spread
+    return few_patches * thresholds.FACE_LEEWAY ** np.maximum(faces, 2 * is_gray)
 
 
 @dataclass(frozen=True)
@@ -51,9 +52,9 @@ def find_consensus(neighbours: Neighbours, lab: Array, reference: Printer, prese
     rgb = neighbours.rgb
     smooth, departures = smooth_printer(rgb[present], lab[present], reference), lab - reference(rgb)
     distance, room = lengths(lab - smooth(rgb)), leeway(rgb)
-    reach = room * max(thresholds.GROSS_ERROR, thresholds.OUTLIER_SCORE * typical_error(distance[present]))
+    reach = room * outlier_limit(typical_error(distance[present]))
     # The hardest patches to predict are true if another reading of the same colour agrees.
-    confirmed = (room > 1) & (neighbours.trusting(present).repeat_gaps(lab) < thresholds.SAME_COLOUR)
+    confirmed = (room > room.min()) & (neighbours.trusting(present).repeat_gaps(lab) < thresholds.SAME_COLOUR)
     trusted = present & (distance <= np.maximum(reach, np.median(distance[present])))
     for round_ in range(_ROUNDS):
         neighbours = neighbours.trusting(trusted)

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from lattreg_cli.arrays import Array, Mask, Printer
+from lattreg_cli.arrays import Array, Printer
 from lattreg_cli.checks import thresholds
 from lattreg_cli.checks.change import explain_change
-from lattreg_cli.checks.corrections import Correction, corrections_for
+from lattreg_cli.checks.corrections import corrections_for
 from lattreg_cli.checks.inference import lengths
-from lattreg_cli.checks.layout import regions
+from lattreg_cli.checks.layout import Region, regions
 from lattreg_cli.checks.mismatch import check_few_are_bad, check_most_are_kept, check_readings_belong
 from lattreg_cli.checks.misreads import Misreads, Screening, counted_finding, outlier_findings
 from lattreg_cli.checks.state import ScreeningState
@@ -20,7 +20,7 @@ from lattreg_cli.checks.white_and_black import doubtful_ends, estimated_ends, ke
 from lattreg_cli.checks.whole_print import change_finding, managed_part, poor_fit_finding, whole_print_finding
 from lattreg_cli.cube import distinct_rgb
 from lattreg_cli.errors import InputError
-from lattreg_cli.findings import Finding
+from lattreg_cli.findings import Finding, Kind
 from lattreg_cli.measurements.patches import Patches
 from lattreg_cli.model.base import Base
 from lattreg_cli.model.printer import PrinterModel, fit_printer_model
@@ -44,8 +44,10 @@ def examine(patches: Patches, bases: Sequence[Base] = (), accept: Collection[str
     with threadpool_limits(1):  # the matrices are too small for more threads to pay
         state, findings = screen_readings(patches, bases, accept)
         kept, screening, model = kept_readings(state), Screening.of(state), _fitted(state, bases)
-        if not _is_fatal(findings, accept) and all(finding.kind != "colour-managed" for finding in findings):
-            findings += filter(None, [whole_print_finding(screening.patches, model, _comparable(bases))])
+        doubts = list(doubtful_ends(state, kept, bases))
+        if not _is_fatal(findings, accept) and not _has(findings, "colour-managed"):
+            trusts_black = not any(patches.is_black[doubt.indices[0]] for doubt in doubts)
+            findings += filter(None, [whole_print_finding(screening.patches, model, _comparable(bases), trusts_black)])
         findings += [repair.as_finding() for repair in screening.repairs]
         # A ruined print is hard to predict, so its misfits would only distract from the cause.
         if not _is_fatal(findings):
@@ -53,8 +55,7 @@ def examine(patches: Patches, bases: Sequence[Base] = (), accept: Collection[str
         if not _is_fatal(findings, accept):
             check_most_are_kept(patches, kept)
             findings += [*outlier_findings(state, screening), *estimated_ends(state, kept)]
-            if all(finding.kind != "weak-ink" for finding in findings):  # which makes black pale
-                findings += doubtful_ends(state, kept, bases)
+            findings += [] if _has(findings, "weak-ink") else doubts  # a weak ink makes black pale
             findings += filter(None, [poor_fit_finding(screening.patches, model)])
         unchecked = why_unevenness_is_unchecked(state.consensus, state.orders[0])
     findings.sort(key=lambda finding: finding.severity != "fatal")
@@ -85,11 +86,10 @@ def examine_test(patches: Patches, profile: Base, stated_error: float) -> Examin
     """
     state = _test_in_order(patches, profile)
     if state is None:
-        return ExaminedTest(patches, patches, Misreads(patches), _test_findings(patches, profile, stated_error, []))
+        return ExaminedTest(patches, patches, Misreads(patches), _test_findings(patches, profile, stated_error, [], []))
     screening = Screening.of(state)
     scored = state.patches.take(np.flatnonzero(state.present))
-    found = [] if profile.other_light else find_unevenness(state, state, profile.predict)[0]
-    findings = _test_findings(state.patches, profile, stated_error, found)
+    findings = _test_findings(state.patches, profile, stated_error, *find_regions(state, state, profile.predict))
     # A fault of the print makes true readings look stray.
     strays = screening.outliers if all(finding.kind == "drift" for finding in findings) else ()
     findings += (
@@ -114,11 +114,11 @@ def _test_in_order(patches: Patches, profile: Base) -> ScreeningState | None:
 
 
 def _test_findings(
-    patches: Patches, profile: Base, stated_error: float, found: Sequence[Unevenness]
+    patches: Patches, profile: Base, stated_error: float, found: Sequence[Unevenness], bad_runs: Sequence[Region]
 ) -> tuple[Finding, ...]:
     if profile.other_light:
         return ()
-    if part := managed_part(patches, found, profile.predict):
+    if part := managed_part(patches, found, bad_runs, profile.predict):
         return (part,)
     expected = profile.predict(patches.rgb)
     corrections = corrections_for(found, patches, profile.predict, patches.lab - expected, is_test=True)
@@ -126,7 +126,7 @@ def _test_findings(
     usual, errors = thresholds.USUAL_EXCESS * stated_error, lengths(patches.lab - expected)
     observed = [correction.observation(patches) for correction in corrections]
     findings = tuple(finding for finding in observed if errors[list(finding.indices)].mean() > usual)
-    lab = patches.lab - sum(correction.shift for correction in corrections)
+    lab = patches.lab - sum(correction.shift(patches) for correction in corrections)
     change = explain_change(patches.rgb, expected, lab, profile)
     if not change.is_beyond_noise or change.size < thresholds.TOLERABLE:
         return findings
@@ -134,12 +134,14 @@ def _test_findings(
     return findings if whole.kind == "drift" and errors.mean() < usual else (whole, *findings)
 
 
-def find_unevenness(as_read: ScreeningState, state: ScreeningState, printer: Printer) -> tuple[list[Unevenness], Mask]:
+def find_regions(
+    as_read: ScreeningState, state: ScreeningState, printer: Printer
+) -> tuple[list[Unevenness], list[Region]]:
     """The uneven regions and the runs of bad readings. `state` may be `as_read` with earlier corrections."""
     errors = state.consensus.neighbours.errors(as_read.consensus.departures)
     search = RegionSearch(state.consensus, errors, state.usable, printer)
-    found, in_bad_run = search.find(regions(state.patches, state.orders), state.orders)
-    return found, in_bad_run | state.in_bad_run
+    found, bad_runs = search.find(regions(state.patches, state.orders), state.orders)
+    return found, [*state.bad_runs, *bad_runs]
 
 
 def _evened_out(
@@ -147,23 +149,21 @@ def _evened_out(
 ) -> tuple[ScreeningState, list[Finding]]:
     """The chart without its unevenness and its runs of bad readings, and the findings on the unevenness."""
     patches, state, printer = as_read.patches, as_read, as_read.consensus.smooth
-    corrections: list[Correction] = []
-    for round_ in range(2):
-        found, in_bad_run = find_unevenness(as_read, state, printer)
-        if not found:
-            return as_read.revised(patches.lab, as_read.present, in_bad_run), []
-        if not round_ and (part := managed_part(patches, found, printer)):
+    for is_first_pass in (True, False):
+        found, bad_runs = find_regions(as_read, state, printer)
+        if is_first_pass and (part := managed_part(patches, found, bad_runs, printer)):
             return _without_lesser_part(as_read, part, accepts_managed), [part]
-        from_base = _from_base(patches, printer, bases)
-        corrections = corrections_for(found, patches, printer, from_base)
-        lab = patches.lab - sum(correction.shift for correction in corrections)
-        state = as_read.revised(lab, as_read.present, in_bad_run)
-        if not round_:  # the model knows better than a polynomial which way each fault moves each colour
+        if not found:
+            return (as_read.revised(bad_runs=bad_runs) if bad_runs else as_read), []
+        corrections = corrections_for(found, patches, printer, _from_base(patches, bases))
+        lab = patches.lab - sum(correction.shift(patches) for correction in corrections)
+        state = as_read.revised(patches=patches.corrected(lab), bad_runs=bad_runs)
+        if is_first_pass:  # the model knows better than a polynomial which way each fault moves each colour
             printer = _fitted(state, bases).predict
     return state, [correction.finding(patches) for correction in corrections]
 
 
-def _from_base(patches: Patches, printer: Printer, bases: Sequence[Base]) -> Array | None:
+def _from_base(patches: Patches, bases: Sequence[Base]) -> Array | None:
     """The readings less the nearest base."""
     differences = [patches.lab - base.predict(patches.rgb) for base in _comparable(bases)]
     return min(differences, key=lambda difference: np.median(lengths(difference)), default=None)
@@ -173,7 +173,7 @@ def _without_lesser_part(state: ScreeningState, managed: Finding, accepts_manage
     """Of two equal parts, the managed one is kept only if the user accepts colour management."""
     is_managed = np.isin(np.arange(len(state.patches)), managed.indices)
     keeps_managed = is_managed.mean() > 1 / 2 or (is_managed.mean() == 1 / 2 and accepts_managed)
-    return state.revised(state.patches.lab, state.present & (is_managed == keeps_managed), state.in_bad_run)
+    return state.revised(present=state.present & (is_managed == keeps_managed))
 
 
 def _fitted(state: ScreeningState, bases: Sequence[Base]) -> PrinterModel:
@@ -183,6 +183,10 @@ def _fitted(state: ScreeningState, bases: Sequence[Base]) -> PrinterModel:
 
 def _comparable(bases: Sequence[Base]) -> list[Base]:
     return [base for base in bases if not base.other_light]
+
+
+def _has(findings: Sequence[Finding], kind: Kind) -> bool:
+    return any(finding.kind == kind for finding in findings)
 
 
 def _is_fatal(findings: Sequence[Finding], accept: Collection[str] = ()) -> bool:

@@ -38,7 +38,8 @@ class Slip:
     @property
     def is_possible(self) -> bool:
         ends = [0, *(end for run in self.runs for end in run), len(self.order)]
-        return ends == sorted(ends) and all(stop - start >= SHORTEST_SLIP for start, stop in self.runs)
+        fits_a_strip = self.kind != "reversed" or self.stop - self.start <= self.order.longest_strip + 1
+        return fits_a_strip and ends == sorted(ends) and all(stop - start >= SHORTEST_SLIP for start, stop in self.runs)
 
     @property
     def moves_pages(self) -> bool:

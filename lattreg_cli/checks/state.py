@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from lattreg_cli.arrays import Array, Indices, Mask, Printer
 from lattreg_cli.checks.inference import lengths
-from lattreg_cli.checks.layout import ScanOrder, scan_orders
+from lattreg_cli.checks.layout import Region, ScanOrder, scan_orders
 from lattreg_cli.checks.neighbours import Neighbours
 from lattreg_cli.checks.order import SlipSearch
 from lattreg_cli.checks.outliers import Consensus, find_consensus
@@ -25,9 +26,9 @@ class ScreeningState:
     slips: tuple[Slip, ...]
     source: Indices  # for each patch, the row that holds its reading
     present: Mask  # False where a reading is lost, or is left out with a whole part of the chart
-    in_bad_run: Mask
     reference: Printer  # the readings are predicted by how their neighbours depart from this
     consensus: Consensus
+    bad_runs: Sequence[Region] = ()
 
     @classmethod
     def in_order(cls, as_read: Patches, profiles: Sequence[Printer] = ()) -> "ScreeningState":
@@ -49,18 +50,24 @@ class ScreeningState:
                 present[lost] = False
                 settled[slip.patches if not slip.moves_pages else lost] = True  # a page may hold slips of its own
             slips += found
-        nothing = np.zeros(count, bool)
-        return cls(as_read.reordered(source), orders, tuple(slips), source, present, nothing, reference, consensus)
+        return cls(as_read.reordered(source), orders, tuple(slips), source, present, reference, consensus)
+
+    @cached_property
+    def in_bad_run(self) -> Mask:
+        return np.isin(np.arange(len(self.patches)), [row for run in self.bad_runs for row in run.patches])
 
     @property
     def usable(self) -> Mask:
         return self.present & ~self.in_bad_run
 
-    def revised(self, lab: Array, present: Mask, in_bad_run: Mask) -> "ScreeningState":
-        """The chart with other Lab values or fewer readings, all of which are judged afresh."""
-        consensus = find_consensus(self.consensus.neighbours, lab, self.reference, present & ~in_bad_run)
-        patches = self.patches.corrected(lab)
-        return replace(self, patches=patches, present=present, in_bad_run=in_bad_run, consensus=consensus)
+    def revised(
+        self, patches: Patches | None = None, present: Mask | None = None, bad_runs: Sequence[Region] = ()
+    ) -> "ScreeningState":
+        """The chart with corrected or fewer readings, all of which are judged afresh."""
+        present = self.present if present is None else present
+        state = replace(self, patches=patches or self.patches, present=present, bad_runs=bad_runs)
+        consensus = find_consensus(self.consensus.neighbours, state.patches.lab, self.reference, state.usable)
+        return replace(state, consensus=consensus)
 
 
 def _best_reference(everyone: Neighbours, lab: Array, profiles: Sequence[Printer]) -> Printer:

@@ -12,7 +12,7 @@ import scipy  # its submodules load on first use
 
 from lattreg_cli.arrays import Array, Mask, Printer
 from lattreg_cli.checks import thresholds
-from lattreg_cli.checks.faults import signatures
+from lattreg_cli.checks.faults import FAULTS, INKS, signatures
 from lattreg_cli.checks.inference import MEDIAN_SCORE, Regression, climb, lengths, misfit, regress, student_t_nll
 from lattreg_cli.checks.layout import SHORTEST_REGION, Region, ScanOrder, clusters
 from lattreg_cli.checks.neighbours import Neighbours
@@ -64,7 +64,7 @@ def least_size(region: Region, noise: float) -> float:
     is_short = len(region) < thresholds.FEW * len(region.order)
     over_noise = thresholds.STRIP_OVER_NOISE if is_short or region.slope else thresholds.PAGE_OVER_NOISE
     least = thresholds.UNEVEN_STRIP if is_short else thresholds.UNEVEN_PAGE
-    return max(least, min(over_noise * noise, thresholds.GROSS_CHANGE))
+    return float(np.clip(over_noise * noise, least, thresholds.NOISY_LEEWAY * least))
 
 
 def visibility(neighbours: Neighbours, levels: Array) -> float:
@@ -97,30 +97,30 @@ class RegionSearch:
         """`errors` are those of the readings as they were read, though `consensus` may be of corrected ones."""
         self.neighbours, self.errors, self.remainder = consensus.neighbours, errors, errors
         self.present, self.outliers = present.copy(), present & ~consensus.trusted
-        self.signatures = signatures(printer, self.neighbours.rgb)
-        self.slight_signatures = signatures(printer, self.neighbours.rgb, grave=False)
+        self.signatures = signatures(printer, self.neighbours.rgb, FAULTS)
+        self.slight_signatures = signatures(printer, self.neighbours.rgb, FAULTS, grave=False)
         self._relative_spread = consensus.spread
 
-    def find(self, regions: list[Region], orders: Sequence[ScanOrder]) -> tuple[list[Unevenness], Mask]:
-        """The uneven regions, the strongest first, and the readings that lie in runs of bad ones."""
-        was_present, evidence = self.present.copy(), {}
+    def find(self, regions: list[Region], orders: Sequence[ScanOrder]) -> tuple[list[Unevenness], list[Region]]:
+        """The uneven regions, the strongest first, and the runs of bad readings."""
+        evidence: dict[Region, float] = {}
+        left_out = []
         while regions and len(evidence) < _MOST_REGIONS:
             bad_runs = dict(self._as_bad_readings(run) for run in self._outlier_runs(orders))
-            faults = dict(self._fitted(region) for region in (*self._leaders(regions), *bad_runs))
-            odds = {
-                region: self._odds(region, fit) for region, fit in faults.items() if self._is_plausible(region, fit)
-            }
+            fits = dict(self._fitted(region) for region in (*self._leaders(regions), *bad_runs))
+            odds = {region: self._odds(region, fit) for region, fit in fits.items() if self._is_plausible(region, fit)}
             best = max(odds, key=lambda region: odds[region], default=None)
             best_odds = odds[best] if best is not None else 0
             worst_run = max(bad_runs, key=lambda run: bad_runs[run], default=None)
             if worst_run is not None and bad_runs[worst_run] > max(best_odds, thresholds.WORTH_A_LOOK):
                 self.present[worst_run.patches] = False
+                left_out.append(worst_run)
             elif best is not None and best_odds > thresholds.UNEVEN_EVIDENCE and best not in evidence:
-                evidence[best], self.remainder = best_odds, faults[best].remainder
+                evidence[best], self.remainder = best_odds, fits[best].remainder
                 self.outliers &= lengths(self.remainder) > lengths(self.errors) / 2
             else:
                 break
-        return self._fitted_together(evidence) if evidence else [], was_present & ~self.present
+        return self._fitted_together(evidence) if evidence else [], left_out
 
     @property
     def _spread(self) -> Array:
@@ -220,7 +220,11 @@ class RegionSearch:
 
     def _fitted_together(self, evidence: dict[Region, float]) -> list[Unevenness]:
         shapes = [region.shapes(len(self.errors)) for region in evidence]
-        fit = regress(self._design(np.hstack(shapes)), self.errors, self._spread)
+        design = self._design(np.hstack(shapes))
+        # Each ink alone competes with the whole table, whose other faults would then only add noise.
+        sources = np.tile([fault.source for fault in FAULTS for _ in fault.amounts], np.hstack(shapes).shape[1])
+        designs = (design, *(design * (sources == ink) for ink in INKS))
+        fit = max((regress(each, self.errors, self._spread) for each in designs), key=lambda fit: fit.evidence)
         shifts = self.signatures @ fit.amounts.reshape(-1, self.signatures.shape[2]).T
         own_shifts = np.split(shifts, np.cumsum([shape.shape[1] for shape in shapes])[:-1], axis=2)
         noise, found = self._noise(fit.remainder), []

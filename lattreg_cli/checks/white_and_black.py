@@ -18,11 +18,17 @@ from lattreg_cli.colour import delta_e76
 from lattreg_cli.findings import Finding
 from lattreg_cli.model.base import Base
 
+_REMEDIES = {
+    "paper white": "Look at the patch, and measure it again. Any bare part of the sheet will do.",
+    "black": "Measure it again. If it reads the same, choose a media setting in the driver that lays down less ink.",
+}
+
 
 def kept_readings(state: ScreeningState) -> Mask:
     """The trusted readings, but with every white and black that can be true."""
     patches, kept = state.patches, state.consensus.trusted.copy()
-    is_far = lengths(errors_at_ends(state)) > outlier_limit(state.consensus.spread).clip(thresholds.IMPOSSIBLE_ERROR)
+    limit = outlier_limit(state.consensus.spread)
+    is_far = lengths(errors_at_ends(state)) > np.where(state.in_bad_run, limit, limit.clip(thresholds.IMPOSSIBLE_ERROR))
     is_outshone = patches.is_white & (below_tints(state) > thresholds.WHITE_BELOW_TINTS)
     for end, lighter_is_right in ((patches.is_white, True), (patches.is_black, False)):
         possible = end & state.present & ~is_far & ~is_outshone
@@ -66,7 +72,7 @@ def estimated_ends(state: ScreeningState, kept: Mask) -> Iterator[Finding]:
     for name, end in (("paper white", state.patches.is_white), ("black", state.patches.is_black)):
         if end.any() and not (end & kept).any():
             seen = f"No sound reading of {name} is left, so {name} is only an estimate."
-            yield _warning(seen, np.flatnonzero(end).tolist())
+            yield _warning(name, seen, np.flatnonzero(end).tolist())
 
 
 def doubtful_ends(state: ScreeningState, kept: Mask, bases: Sequence[Base]) -> Iterator[Finding]:
@@ -83,10 +89,9 @@ def doubtful_ends(state: ScreeningState, kept: Mask, bases: Sequence[Base]) -> I
         if scores[index] > (thresholds.DOUBT_IF_YELLOW if is_yellow else thresholds.DOUBTFUL_END) and not is_borne_out:
             reading = f"{patches.label(index)}, the only {name}, reads Lab {lab[0]:.1f}, {lab[1]:.1f}, {lab[2]:.1f}"
             seen = f"{reading}, which is {way} than the other patches predict. It was kept."
-            yield _warning(in_file(patches, index, seen), [index])
+            yield _warning(name, in_file(patches, index, seen), [index])
 
 
-def _warning(seen: str, indices: list[int]) -> Finding:
-    cause = "The patch may be marked, and the profile's whole scale rests on it."
-    remedy = "Look at the patch, and measure it again. For white, any bare part of the sheet will do."
-    return Finding("misread", "warning", seen, cause, remedy, tuple(indices))
+def _warning(name: str, seen: str, indices: list[int]) -> Finding:
+    cause = "The patch may be marked or misread, and the profile's whole scale rests on it."
+    return Finding("misread", "warning", seen, cause, _REMEDIES[name], tuple(indices))

@@ -11,6 +11,7 @@ from lattreg_cli.checks import thresholds
 from lattreg_cli.checks.change import Change
 from lattreg_cli.checks.fault_fit import FaultFit
 from lattreg_cli.checks.faults import INK_LOSSES, INKS, Ink
+from lattreg_cli.checks.layout import Region
 from lattreg_cli.checks.places import in_file, run_name
 from lattreg_cli.checks.typical import typical_relative
 from lattreg_cli.checks.uniformity import Unevenness
@@ -31,13 +32,15 @@ _VISIBLE = 2.0  # L*
 _USUAL_CHART = 400  # patches
 
 
-def whole_print_finding(patches: Patches, model: PrinterModel, bases: Sequence[Base]) -> Finding | None:
+def whole_print_finding(
+    patches: Patches, model: PrinterModel, bases: Sequence[Base], trusts_black: bool
+) -> Finding | None:
     """Each of these faults would pass for the next, so only one is named."""
     like = likeness(patches.rgb, patches.lab, model.paper, model.black_lightness)
     if like.is_certain:
         return managed_finding(like, is_sure=True)
     pale = _pale_solid(model) if shows_inks(patches) else None
-    if pale and pale.severity == "fatal":
+    if pale and pale.severity == "fatal" and not like.is_likely:
         return pale
     if weak := _weaker_than_bases(patches, model, bases) or (_gray_cast(model) if shows_inks(patches) else None):
         return weak
@@ -47,15 +50,17 @@ def whole_print_finding(patches: Patches, model: PrinterModel, bases: Sequence[B
         alike = [base for base in bases if base.is_same_paper(model)]
         is_own_doing = any(_distance(base, patches, model) < like.distance or _imitates_a_space(base) for base in alike)
         return None if is_own_doing else managed_finding(like, is_sure=bool(alike))
-    return pale or (_over_inked(patches, model) if shows_inks(patches) else None)
+    return pale or (_over_inked(patches, model) if shows_inks(patches) and trusts_black else None)
 
 
-def managed_part(patches: Patches, found: Sequence[Unevenness], printer: Printer) -> Finding | None:
+def managed_part(
+    patches: Patches, found: Sequence[Unevenness], bad_runs: Sequence[Region], printer: Printer
+) -> Finding | None:
     """The finding, if colour management is what sets a large part of the chart apart from the rest."""
     paper, black = printer(np.array([[1.0, 1, 1], [0, 0, 0]]))
     if patches.is_white.any():
         paper = np.median(patches.lab[patches.is_white], axis=0)
-    parts = [uneven.region.in_whole_strips() for uneven in found if not uneven.region.slope]
+    parts = [part.in_whole_strips() for part in (*(each.region for each in found), *bad_runs) if not part.slope]
     # On an ordered chart, only the edges of such a part may show.
     parts += [replace(part, start=0, stop=end) for part in parts for end in (part.start, part.stop)]
     for part in parts:

@@ -17,6 +17,7 @@ from lattreg_cli.transform.spaces import RGB_SPACES, built_in
 
 _MOST_PATCHES = 2000  # any more add time, but no precision
 _FEWEST_MODERATE = 4
+_MIDTONES = (35.0, 85.0)  # L*
 
 
 @dataclass(frozen=True)
@@ -56,19 +57,19 @@ def _likeness_to(space: str, rgb: Array, lab: Array, paper: Array, black: float)
     wanted, relative = to_lab(rgb, built_in(space)), to_relative(lab, paper)
     lightness, (chroma, hue) = wanted[:, 0], _chroma_and_hue(wanted)
 
-    midtone_chroma = np.where(_between(lightness, thresholds.MODERATE_LIGHTNESS), chroma, np.inf)
+    midtone_chroma = np.where(_between(lightness, _MIDTONES), chroma, np.inf)
     moderate = midtone_chroma < thresholds.MODERATE_CHROMA
     moderate[np.argsort(midtone_chroma)[:_FEWEST_MODERATE]] = True
     by_intent = (delta_e76(relative, wanted), delta_e76(relative, lift_black(wanted, 0, black)), delta_e76(lab, wanted))
     distance = min(float(np.median(errors[moderate])) for errors in by_intent)
     # Every printer's grays are near those of a working space, so they are no evidence.
-    colourful = np.sum(moderate & (chroma > thresholds.COLOURFUL))
+    colourful = np.sum(moderate & (chroma > thresholds.MODERATE_CHROMA / 2))
     chance = thresholds.MANAGED_CHANCE / np.sqrt(max(colourful, 1))
 
     # Cyans are picked by their RGB, since that is what makes a printer use cyan ink alone.
     red, green, blue = rgb.T
     cyan = (np.abs(green - blue) < (np.minimum(green, blue) - red) / 3) & (green > 2 / 3)
-    cyan &= chroma > thresholds.COLOURFUL
+    cyan &= chroma > thresholds.MODERATE_CHROMA / 2
     turns = np.abs(_chroma_and_hue(relative)[1] - hue)[cyan]
     turn_by_chance = thresholds.DEGREES_A_DELTA_E * thresholds.MANAGED_CHANCE / max(len(turns), 1)
     return Likeness(space, distance, chance, float(np.median(turns) + turn_by_chance) if len(turns) else np.inf)

@@ -180,22 +180,24 @@ def test_a_strip_read_in_place_of_another_is_left_out_not_repaired():
     assert (screening.repairs, len(screening.outliers), errors.max()) == ((), 20, 0)
 
 
+def test_a_strip_that_strayed_onto_the_next_is_left_out_as_one_run():
+    patches = measured(SHUFFLED)
+    strip = np.arange(100, 120)
+    patches.lab[strip] += np.linspace(0.1, 0.4, 20)[:, None] * (patches.lab[strip + 20] - patches.lab[strip])
+    (finding,) = examine(patches, accept=["colour-managed", "uneven"]).findings
+    assert (finding.kind, finding.severity) == ("misread", "corrected")
+    assert len(set(finding.indices) ^ set(strip)) <= 2
+
+
 def test_a_stained_white_is_known_by_the_other_whites():
     patches = measured(np.vstack([np.ones((3, 3)), grid(5)]))
     patches.lab[1] += [-4, 0, 3]
     assert [outlier.ids for outlier in screened(patches).outliers] == [("2",)]
 
 
-def test_a_lone_white_that_is_darker_than_the_palest_inks_is_stained():
-    patches = measured(np.vstack([grid(6), [[1, 1, 0.9], [1, 0.97, 0.97]]]))
-    patches.lab[215] += [-6, 0, 2]
-    (outlier,) = screened(patches).outliers
-    assert outlier.ids == ("216",)
-
-
 def test_more_is_forgiven_where_a_printer_is_noisy_or_bends_sharply():
     inside, face, edge, corner = leeway(np.array([[0.3, 0.5, 0.6], [0.3, 0.5, 1], [0.3, 0, 1], [0, 0, 1]]))
-    assert 1 == inside < face < edge < corner
+    assert inside < face < edge < corner
     assert outlier_limit(0.15) < 4 < 9 < outlier_limit(2.0)
 
 

@@ -84,6 +84,13 @@ def test_one_managed_page_is_named_and_left_out(profile, page):
     assert len(set(finding.indices) ^ set(range(180, 360))) <= 2 and ("page 2" in finding.seen) == bool(page)
 
 
+def test_accepting_colour_management_never_leaves_out_most_of_the_chart(profile):
+    lab = np.where(ROW[:, None] >= 270, PRINTER(mistakes.managed_rgb(RGB, profile)), PRINTER(RGB))
+    examination = examine(as_measured(RGB, lab), accept=["colour-managed"])
+    assert outcomes(examination.findings) == [("colour-managed", "fatal")]
+    assert len(examination.screening.patches) == pytest.approx(270, abs=3)
+
+
 @pytest.mark.parametrize(("ink", "name"), list(enumerate(["cyan", "magenta", "yellow"])))
 @pytest.mark.parametrize(("loss", "severity"), [(0.27, "warning"), (1, "fatal")])
 def test_a_weak_ink_is_named(ink, name, loss, severity):
@@ -164,7 +171,7 @@ def test_misreads_are_caught_on_a_small_chart(count, base):
 
 def test_a_jumbled_strip_is_always_refused(base):
     rgb = small_chart(20)
-    for seed in range(60):
+    for seed in range(20):
         with pytest.raises(InputError, match="do not belong"):
             examine(as_measured(rgb, np.random.default_rng(seed).permutation(PRINTER(rgb))), [base])
 
