@@ -14,7 +14,7 @@ from benchmarks.tables import print_table
 from lattreg_cli import tuning
 from lattreg_cli.arrays import Array
 from lattreg_cli.cube import quasi_random_rgb
-from lattreg_cli.gamut_mapping.uniform_space import to_uniform
+from lattreg_cli.gamut_mapping.uniform_space import DARK_BLUES_END, to_uniform
 from lattreg_cli.regression import Lattice
 from lattreg_cli.transform.cms import to_lab
 from lattreg_cli.transform.spaces import built_in
@@ -36,6 +36,7 @@ def main() -> None:
     vivid = quasi_random_rgb(2000)
     muted = (vivid + vivid[:, :1] ** 2) / 2
     lab = to_lab(np.vstack([vivid, muted]), built_in("Adobe RGB"))
+    lab[:, 0] = DARK_BLUES_END  # the table is the same at every lightness
     grid = Lattice.regular(np.full(2, -128.0), np.full(2, 128.0), len(table))
     wanted = grid.interpolate(table.reshape(-1, 2), lab[:, 1:]) @ [1, 1j]
 

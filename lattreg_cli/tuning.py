@@ -85,6 +85,9 @@ HUE_BENDS = (  # angles are in radians
     (1.849, 0.476, 62.1, 0.293, 0.112),  # yellow-green
     (0.657, 0.289, 160.0, -0.323, 0.43),  # red
 )
+# These two are not fitted. They bring dark blues that are lightened near to Oklab's constant hue.
+DARK_BLUES = (5.0, 0.35, 25.0)  # hue, width, and the C* at which the turn is half made
+DARK_BLUE_TURN = -0.01  # for each L* darker
 
 # What the perceptual and picture intents minimise. `python -m benchmarks.photographs` fits and scores the rest.
 NEIGHBOURS = 6  # pixels in a neighbourhood

@@ -10,6 +10,7 @@ import numpy as np
 from lattreg_cli import tuning
 from lattreg_cli.arrays import Array, channel_first
 
+DARK_BLUES_END = 40.0  # L*
 _L_STARS = np.linspace(-100, 200, 1201)  # a shifted colour may pass black and white
 
 
@@ -56,13 +57,20 @@ def from_compressed(colours: Array) -> Array:
 
 def to_uniform(lab: Array) -> Array:
     """From (n, 3) Lab."""
-    compressed, squared_chroma = to_compressed(lab), chroma_of(channel_first(lab)) ** 2
+    compressed, plain_chroma = to_compressed(lab), chroma_of(channel_first(lab))
     hue = np.arctan2(compressed[2], compressed[1])
+
+    def share(centre: float, width: float, onset: float) -> Array:
+        """Falls from 1 away from this hue, and rises from 0 at gray through a half at the chroma `onset`."""
+        return np.exp((np.cos(hue - centre) - 1) / width**2) * plain_chroma**2 / (plain_chroma**2 + onset**2)
+
     turned, gain = hue.copy(), 1 + tuning.RED_GREEN_GAIN * np.cos(2 * hue)
     for centre, width, onset, turn, extra_chroma in tuning.HUE_BENDS:
-        nearness = np.exp((np.cos(hue - centre) - 1) / width**2)
-        share = nearness * squared_chroma / (squared_chroma + onset**2)
-        turned += turn * share
-        gain += extra_chroma * share
+        in_bend = share(centre, width, onset)
+        turned += turn * in_bend
+        gain += extra_chroma * in_bend
+    # LAB2000HL's hue ignores lightness. But a dark blue that is lightened at the same a* and b* looks purple.
+    darkness = DARK_BLUES_END - lab[:, 0].clip(0, DARK_BLUES_END)
+    turned += tuning.DARK_BLUE_TURN * darkness * share(*tuning.DARK_BLUES)
     chroma = gain * chroma_of(compressed)
     return np.array([compressed[0], chroma * np.cos(turned), chroma * np.sin(turned)])

@@ -12,6 +12,7 @@ from lattreg_cli import InputError, convert_image, convert_images, export
 from lattreg_cli.colour import delta_e76
 from lattreg_cli.gamut_mapping.typical import pure_hues
 from lattreg_cli.icc.container import parse_profile
+from lattreg_cli.profiling.hue_space import to_hue_space
 from lattreg_cli.transform.cms import convert, from_lab, to_lab
 from lattreg_cli.transform.pixels import rescale
 from lattreg_cli.transform.spaces import built_in
@@ -50,6 +51,14 @@ def test_the_print_is_closer_than_with_the_relative_intent_and_opens_the_shadows
     is_dark = original[..., 0] < 20
     relative, perceptual, picture = (lab[is_dark, 0].std() for lab in prints)
     assert min(perceptual, picture) > relative
+
+
+@pytest.mark.parametrize("intent", ["perceptual", "picture"])
+def test_a_deep_sky_does_not_turn_purple(matte, intent):
+    sky, print_of_it = (
+        to_hue_space(lab[:60, 5]) @ [0, 1, 1j] for lab in (to_lab(SCENE, SRGB), printed(SCENE, matte, intent))
+    )
+    assert np.angle(print_of_it / sky, deg=True).max() < 6
 
 
 def test_a_picture_that_the_paper_holds_prints_as_in_relative_colorimetric(matte):
