@@ -35,8 +35,9 @@ max-p95:
 max-error:
 
 # lattreg apply, export and lookup
-intent: relative      # perceptual, relative, saturation or absolute
+intent: relative      # perceptual, relative, saturation or absolute; for apply also picture
 bpc: true             # black point compensation
+simulate:             # apply only: the profile of another printer, whose prints to match
 depth:                # apply only: 8 or 16; empty: as the source
 format:               # apply only: tif, jpg or png; empty: tif
 quality:              # apply only: for JPEG, 1 to 100

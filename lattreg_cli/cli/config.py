@@ -37,6 +37,7 @@ KEYS = {
     "max-p95": "profile evaluate",
     "max-error": "profile evaluate",
     "intent": "apply export lookup",
+    "simulate": "apply",
     "bpc": "apply export lookup",
     "depth": "apply",
     "format": "apply",
@@ -62,6 +63,8 @@ def load_config(ctx: click.Context, _: click.Parameter, given: Path | None) -> N
     for key, (text, line) in _read_entries(path).items():
         if text is None or key not in options or ctx.command.name not in KEYS[key].split():
             continue
+        if (key, text.lower()) == ("intent", "picture") and ctx.command.name != "apply":
+            continue  # the other commands have no picture to fit to
         option = options[key]
         beside = path.parent / Path(text).expanduser()
         may_be_name = key in ("source-gamut", "illuminant") or (key == "profile" and not beside.suffix)  # such as sRGB

@@ -154,6 +154,15 @@ def test_the_proof_shows_the_fitted_print(matte):
     assert np.abs(proof - convert(convert_image(SCENE, matte, intent="picture"), matte, SRGB).clip(0, 1)).mean() < 0.002
 
 
+def test_the_picture_intent_in_the_settings_file_leaves_other_commands_working(lattreg, tmp_path):
+    (tmp_path / "toy.icc").write_bytes(toy_printer())
+    (tmp_path / "lattreg.yaml").write_text("intent: picture\n")
+    assert json.loads(lattreg("export", "--grid", 2, "--json").stdout)["intent"] == "relative"
+    assert (
+        json.loads(lattreg("apply", save("a.tif", np.zeros((2, 2, 3), "u1")), "--json").stdout)["intent"] == "picture"
+    )
+
+
 def test_export_needs_an_image_for_the_picture_intent(matte, tmp_path):
     with pytest.raises(InputError, match="--image"):
         export(matte, tmp_path / "a.cube", intent="picture")
