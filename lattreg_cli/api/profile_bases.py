@@ -22,12 +22,12 @@ from lattreg_cli.model.printer import PrinterModel, fit_printer_model
 from lattreg_cli.model.storage import MODEL_TAG, as_base, stored_base
 from lattreg_cli.profiling.base_light import lit_like_readings
 from lattreg_cli.profiling.settings import SETTINGS_TAG, ProfileSettings, embedded_settings
+from lattreg_cli.quality.fairness import SAME_READING
 from lattreg_cli.transform.cms import is_monochrome, to_lab
 from lattreg_cli.transform.spaces import files_of
 from lattreg_cli.transform.viewing_light import in_its_light
 
 MOST_MIXED = 12  # bases; of more, only those nearest to the readings are held in memory
-_SAME_READING = 0.1  # ΔE76: rounding moves a reading by less, and measuring it again by more
 
 
 @dataclass(frozen=True)
@@ -163,7 +163,7 @@ def _loaded(profile: Profile, readings: Patches) -> Base:
 def _repeats(readings: Patches, earlier: Patches) -> bool:
     """Whether many of the readings are the very ones in `earlier`."""
     distances = scipy.spatial.KDTree(earlier.lab).query(readings.lab)[0]
-    return bool((distances < _SAME_READING).mean() > 0.25)
+    return bool((distances < SAME_READING).mean() > 0.25)
 
 
 def _with_first_named(base: Base, settings: ProfileSettings) -> Base:

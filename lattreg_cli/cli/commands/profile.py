@@ -25,8 +25,9 @@ _HEADINGS = {"corrected": "Corrected", "warning": "Warning", "fatal": "Fault"}
 class _Command(click.Command):
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         """List the research options last, under their own heading."""
+        every_option = [each for each in self.get_params(ctx) if isinstance(each, click.Option)]
         for heading, is_research in (("Options", False), ("Research options, which a good profile never needs", True)):
-            options = [each for each in self.get_params(ctx) if (each.name in _RESEARCH_OPTIONS) == is_research]
+            options = [each for each in every_option if (each.name in _RESEARCH_OPTIONS) == is_research]
             with formatter.section(heading):
                 formatter.write_dl([record for each in options if (record := each.get_help_record(ctx))])
 
