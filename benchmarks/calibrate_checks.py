@@ -21,7 +21,7 @@ from lattreg_cli.checks.inference import lengths, student_t_nll
 from lattreg_cli.checks.mismatch import unpredictability
 from lattreg_cli.checks.neighbours import Neighbours
 from lattreg_cli.checks.order import SlipSearch
-from lattreg_cli.checks.outliers import leeway
+from lattreg_cli.checks.outliers import leeway, patch_limits
 from lattreg_cli.checks.pipeline import find_regions
 from lattreg_cli.checks.state import ScreeningState
 from lattreg_cli.checks.typical import typical_printer
@@ -75,7 +75,9 @@ def statistics(trial: Trial) -> dict[str, list[float]]:
 
 def _of_readings(trial: Trial, state: ScreeningState) -> dict[str, object]:
     patches, consensus = state.patches, state.consensus
-    scores = (lengths(consensus.errors) / leeway(patches.rgb) - thresholds.OUTLIER_ERROR) / consensus.spread
+    floor = patch_limits(patches.rgb, 0)
+    allowance = patch_limits(patches.rgb, consensus.spread) - floor
+    scores = thresholds.OUTLIER_SCORE * (lengths(consensus.errors) - floor) / allowance
     judged = list(trial.spoiled_rows) or ~(patches.is_white | patches.is_black)
     everyone = consensus.neighbours.trusting(state.present)
     with patch.object(thresholds, "SLIP_EVIDENCE", 0):
@@ -91,7 +93,7 @@ def _of_readings(trial: Trial, state: ScreeningState) -> dict[str, object]:
 def _of_white_and_black(state: ScreeningState) -> dict[str, object]:
     white, ends = state.patches.is_white, state.patches.is_white | state.patches.is_black
     return {
-        "IMPOSSIBLE_ERROR": lengths(white_and_black.errors_at_ends(state))[ends].max(),
+        "IMPOSSIBLE_ERROR": lengths(state.errors_at_ends)[ends].max(),
         "WHITE_BELOW_TINTS": white_and_black.below_tints(state)[white].max(),
         "DOUBTFUL_END": white_and_black.doubt_scores(state)[ends].max(),
         "YELLOW_PAPER": state.patches.lab[white, 2].max(),

@@ -93,8 +93,13 @@ def printed_with(printer: Printer, rgb: Array, amounts: dict[Fault, float]) -> A
 
 def signatures(printer: Printer, rgb: Array, faults: Sequence[Fault], grave: bool = True) -> Array:
     """(n, 3, k): how each patch's Lab moves under each amount of each fault, scaled to a root mean square ΔE of 1."""
-    cases = [{fault: amount} for fault in faults for amount in (fault.amounts if grave else fault.amounts[:1])]
-    moves = np.stack([printed_with(printer, rgb, case) for case in cases], axis=2) - printer(rgb)[:, :, None]
+    lab = printer(rgb)
+    faulty = [
+        fault.effect(lab, amount) if fault.acts_on == "lab" else printer(fault.effect(rgb, amount))
+        for fault in faults
+        for amount in (fault.amounts if grave else fault.amounts[:1])
+    ]
+    moves = np.stack(faulty, axis=2) - lab[:, :, None]
     return moves / rms_delta_e(moves)
 
 

@@ -14,7 +14,7 @@ from lattreg_cli.checks import thresholds
 from lattreg_cli.checks.inference import MEDIAN_SCORE, climb, lengths, student_t_nll
 from lattreg_cli.checks.layout import ScanOrder, clusters
 from lattreg_cli.checks.neighbours import Neighbours
-from lattreg_cli.checks.outliers import Consensus, leeway, outlier_limit
+from lattreg_cli.checks.outliers import Consensus, patch_limits
 from lattreg_cli.checks.slips import Slip, suggest_slips
 from lattreg_cli.regression.robust import typical_error
 
@@ -38,7 +38,7 @@ class SlipSearch:
         self.reference = lab - consensus.departures
         # If much of the chart is displaced, its errors are far wider than a sound chart's could be.
         self.spread = consensus.spread.clip(max=thresholds.PRINTER_SPREAD)
-        self.limits = outlier_limit(self.spread) * leeway(everyone.rgb)
+        self.limits = patch_limits(everyone.rgb, self.spread)
         filled = consensus.departures - consensus.errors * ~consensus.trusted[:, None]
         self.current = self._arranged(filled, consensus.trusted)
 
@@ -46,12 +46,10 @@ class SlipSearch:
         """The clear slips, in the order in which they are to be undone."""
         suggested = dict.fromkeys(slip for order in orders for slip in self._suggestions(order) if slip.is_possible)
         gains = {slip: self.gain(slip) for slip in suggested}
-        promising = sorted(gains, key=lambda slip: -gains[slip])[:_MOST_CANDIDATES]
-        refined = [self._refined(slip) for slip in promising if gains[slip] > 0]
-
         claimed, winners = np.zeros(len(self.lab), bool), []
-        for slip in sorted(refined, key=self.gain, reverse=True):
-            if claimed[slip.patches].mean() < thresholds.MOST_MISFITS and self._is_clear(slip):
+        for slip in sorted(gains, key=lambda slip: -gains[slip])[:_MOST_CANDIDATES]:
+            is_new = claimed[slip.patches].mean() < thresholds.MOST_MISFITS
+            if gains[slip] > 0 and is_new and self._is_clear(slip := self._refined(slip)):
                 claimed[slip.patches] = True
                 winners.append(slip)
         # Shifts go last: one end of a shift repeats the next strip's reading, so it may seem to reach into that strip.

@@ -23,8 +23,12 @@ def leeway(rgb: Array) -> Array:
     """The factor on each patch's limit. Drivers bend sharply at the grays and the cube's faces, edges and corners."""
     faces = (np.minimum(rgb, 1 - rgb) < thresholds.NEAR_FACE).sum(axis=1)
     is_gray = np.ptp(rgb, axis=1) == 0
-    few_patches = 1 + thresholds.SMALL_SAMPLE / (5 * len(rgb))  # which give only a rough idea of the spread
-    return few_patches * thresholds.FACE_LEEWAY ** np.maximum(faces, 2 * is_gray)
+    return thresholds.FACE_LEEWAY ** np.maximum(faces, 2 * is_gray)
+
+
+def patch_limits(rgb: Array, spread: Array | float) -> Array:
+    """The limit for each patch of a chart. A small chart gives only a rough idea of the spread."""
+    return leeway(rgb) * outlier_limit(spread * (1 + thresholds.SMALL_SAMPLE / (3 * len(rgb))))
 
 
 @dataclass(frozen=True)
@@ -44,17 +48,17 @@ class Consensus:
     @property
     def excess(self) -> Array:
         """Each reading's error as a share of its limit."""
-        return lengths(self.errors) / (outlier_limit(self.spread) * leeway(self.neighbours.rgb))
+        return lengths(self.errors) / patch_limits(self.neighbours.rgb, self.spread)
 
 
 def find_consensus(neighbours: Neighbours, lab: Array, reference: Printer, present: Mask) -> Consensus:
     """Start from the readings near a smooth fit; then drop and readmit readings until the trusted ones agree."""
     rgb = neighbours.rgb
     smooth, departures = smooth_printer(rgb[present], lab[present], reference), lab - reference(rgb)
-    distance, room = lengths(lab - smooth(rgb)), leeway(rgb)
-    reach = room * outlier_limit(typical_error(distance[present]))
+    distance = lengths(lab - smooth(rgb))
+    reach = patch_limits(rgb, typical_error(distance[present]))
     # The hardest patches to predict are true if another reading of the same colour agrees.
-    confirmed = (room > room.min()) & (neighbours.trusting(present).repeat_gaps(lab) < thresholds.SAME_COLOUR)
+    confirmed = (leeway(rgb) > 1) & (neighbours.trusting(present).repeat_gaps(lab) < thresholds.SAME_COLOUR)
     trusted = present & (distance <= np.maximum(reach, np.median(distance[present])))
     for round_ in range(_ROUNDS):
         neighbours = neighbours.trusting(trusted)

@@ -76,7 +76,7 @@ class Slip:
 def suggest_slips(order: ScanOrder, lab: Array, expected: Array, spread: Array) -> Iterator[Slip]:
     """Slips whose undoing would bring a run of readings nearer to `expected`."""
     lab, expected, spread = lab[order.patches], expected[order.patches], spread[order.patches]
-    count = len(order)
+    count, twice = len(order), np.vstack([lab, lab])
 
     def cost(readings: Array) -> Array:
         return student_t_nll(lengths(readings - expected) / spread).clip(max=thresholds.UNEXPLAINED_COST)
@@ -88,7 +88,7 @@ def suggest_slips(order: ScanOrder, lab: Array, expected: Array, spread: Array) 
 
     def saving(offset: int) -> Array:
         """What each patch would save by taking the reading that is `offset` places on."""
-        return own - cost(np.roll(lab, -offset, axis=0))
+        return own - cost(twice[offset % count :][:count])
 
     def exchange_saving(offset: int) -> Array:
         return saving(offset)[:-offset] + saving(-offset)[offset:]

@@ -56,6 +56,12 @@ class ScreeningState:
     def in_bad_run(self) -> Mask:
         return np.isin(np.arange(len(self.patches)), [row for run in self.bad_runs for row in run.patches])
 
+    @cached_property
+    def errors_at_ends(self) -> Array:
+        """(n, 3): each reading less what is predicted without any white or black."""
+        neighbours, ends = self.consensus.neighbours, self.patches.is_white | self.patches.is_black
+        return neighbours.trusting(neighbours.trusted & ~ends).errors(self.consensus.departures)
+
     @property
     def usable(self) -> Mask:
         return self.present & ~self.in_bad_run

@@ -27,7 +27,7 @@ OUTLIER_ERROR = 3.5  # a smaller error does a profile less harm than losing a tr
 OUTLIER_SCORE = 3.2  # (f) spreads, on top of that
 NEAR_FACE = 0.04  # in RGB
 FACE_LEEWAY = 1.2  # (f) the factor on the limit, for each face of the cube that a patch is near
-SMALL_SAMPLE = 60  # patches; on a chart this small, evidence counts half and outlier limits are a fifth wider
+SMALL_SAMPLE = 60  # patches; on a chart this small, evidence counts half and an outlier's spread a third more
 
 # Readings in the wrong order, or of another chart
 SLIP_EVIDENCE = 25.0  # (f)
@@ -65,7 +65,7 @@ LEAST_VISIBILITY = 0.5  # the share of a fault that must show; a shuffled chart 
 MODERATE_CHROMA = 40.0  # any printer can print such colours, and those under half of it are nearly gray
 MANAGED_CHANCE = 3.0  # by how much one patch may come closer to a working space by luck
 DEGREES_A_DELTA_E = 5.0  # how the cyans' hue is weighed against the moderate colours
-MANAGED_CERTAIN = 4.3  # (f) for both signs together; a driver that imitates a space gives over 5
+MANAGED_CERTAIN = 4.0  # (f) for both signs together; a driver that imitates a space gives about 5
 MANAGED_LIKELY = 3.5  # (f) for the moderate colours alone
 MANAGED_CYAN_TURN = 11.0  # (f) degrees, within which the cyans are those of the space
 MANAGED_WITH_CYANS = 10.0  # in place of MANAGED_LIKELY, if they are

@@ -1,7 +1,6 @@
 """What is known of a printer before any model is fitted: a typical printer, and a smooth curve through the readings."""
 
 from bisect import bisect
-from itertools import product
 
 import numpy as np
 
@@ -9,7 +8,6 @@ from lattreg_cli.arrays import Array, Printer
 from lattreg_cli.colour import to_absolute
 from lattreg_cli.regression.robust import monomials, robust_fit
 
-_CORNERS = np.array(list(product([False, True], repeat=3)))
 # Media-relative Lab, rounded from inkjets, dye-subs and lasers.
 _CORNER_COLOURS = np.array(
     [
@@ -54,4 +52,6 @@ def smooth_printer(rgb: Array, lab: Array, reference: Printer) -> Printer:
 
 
 def _between_corners(rgb: Array) -> Array:
-    return np.where(_CORNERS, rgb[:, None], 1 - rgb[:, None]).prod(axis=2) @ _CORNER_COLOURS
+    red, green, blue = np.stack([1 - rgb.T, rgb.T], axis=1)
+    shares = red[:, None, None] * green[:, None] * blue
+    return shares.reshape(8, -1).T @ _CORNER_COLOURS

@@ -6,6 +6,7 @@ the print or the instrument. Where they are in order, the estimate allows for wh
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import scipy  # its submodules load on first use
@@ -97,7 +98,7 @@ class RegionSearch:
         """`errors` are those of the readings as they were read, though `consensus` may be of corrected ones."""
         self.neighbours, self.errors, self.remainder = consensus.neighbours, errors, errors
         self.present, self.outliers = present.copy(), present & ~consensus.trusted
-        self.signatures = signatures(printer, self.neighbours.rgb, FAULTS)
+        self.printer = printer
         self.slight_signatures = signatures(printer, self.neighbours.rgb, FAULTS, grave=False)
         self._relative_spread = consensus.spread
 
@@ -121,6 +122,10 @@ class RegionSearch:
             else:
                 break
         return self._fitted_together(evidence) if evidence else [], left_out
+
+    @cached_property
+    def signatures(self) -> Array:
+        return signatures(self.printer, self.neighbours.rgb, FAULTS)
 
     @property
     def _spread(self) -> Array:
@@ -183,9 +188,13 @@ class RegionSearch:
         odds += [_prior_odds(region) for region in regions]
 
         leaders: dict[tuple[bool, ...], Region] = {}
-        for region in (regions[at] for at in np.argsort(-odds)[: np.sum(odds > thresholds.WORTH_A_LOOK)]):
-            is_short = len(region) < thresholds.FEW * count
-            leaders.setdefault((bool(region.slope), is_short, region.natural_ends == 2, region.is_file), region)
+        noise = self._noise(self.remainder)
+        for at in np.argsort(-odds)[: np.sum(odds > thresholds.WORTH_A_LOOK)]:
+            region = regions[at]
+            size = lengths(self.slight_signatures[region.patches] @ amounts[at]).mean()
+            if size > least_size(region, noise) / 2:  # this one step sees at least half of a fault
+                is_short = len(region) < thresholds.FEW * count
+                leaders.setdefault((bool(region.slope), is_short, region.natural_ends == 2, region.is_file), region)
         return list(leaders.values())
 
     def _fitted(self, region: Region) -> tuple[Region, Regression]:

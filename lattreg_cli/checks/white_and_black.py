@@ -28,7 +28,7 @@ def kept_readings(state: ScreeningState) -> Mask:
     """The trusted readings, but with every white and black that can be true."""
     patches, kept = state.patches, state.consensus.trusted.copy()
     limit = outlier_limit(state.consensus.spread)
-    is_far = lengths(errors_at_ends(state)) > np.where(state.in_bad_run, limit, limit.clip(thresholds.IMPOSSIBLE_ERROR))
+    is_far = lengths(state.errors_at_ends) > np.where(state.in_bad_run, limit, limit.clip(thresholds.IMPOSSIBLE_ERROR))
     is_outshone = patches.is_white & (below_tints(state) > thresholds.WHITE_BELOW_TINTS)
     for end, lighter_is_right in ((patches.is_white, True), (patches.is_black, False)):
         possible = end & state.present & ~is_far & ~is_outshone
@@ -37,12 +37,6 @@ def kept_readings(state: ScreeningState) -> Mask:
         kept[end] = False
         kept[possible] = _agreeing(patches.lab[possible], lighter_is_right)
     return kept
-
-
-def errors_at_ends(state: ScreeningState) -> Array:
-    """(n, 3): each reading less what is predicted without any white or black."""
-    neighbours, ends = state.consensus.neighbours, state.patches.is_white | state.patches.is_black
-    return neighbours.trusting(neighbours.trusted & ~ends).errors(state.consensus.departures)
 
 
 def below_tints(state: ScreeningState) -> Array:
@@ -63,7 +57,7 @@ def _agreeing(lab: Array, lighter_is_right: bool) -> Mask:
 
 def doubt_scores(state: ScreeningState) -> Array:
     """By how many spreads each white is stained, and each black pale. Stains darken paper, and turn it yellow."""
-    lightness, _, yellowness = errors_at_ends(state).T
+    lightness, _, yellowness = state.errors_at_ends.T
     stain = np.hypot(lightness.clip(max=0), yellowness.clip(min=0))
     return (np.where(state.patches.is_white, stain, lightness) - thresholds.SAME_COLOUR) / state.consensus.spread
 
