@@ -89,17 +89,17 @@ HUE_BENDS = (  # angles are in radians
 DARK_BLUES = (5.0, 0.35, 25.0)  # hue, width, and the C* at which the turn is half made
 DARK_BLUE_TURN = -0.01  # for each L* darker
 
-# What the perceptual and picture intents minimise. `python -m benchmarks.photographs` fits and scores the rest.
+# What the perceptual and picture intents minimise. `python -m benchmarks.photographs` scores a change.
 NEIGHBOURS = 6  # pixels in a neighbourhood
 CHROMA_WEIGHT = 0.002  # of a neighbourhood's squared error in mean chroma; this is iCID's
 HUE_WEIGHT = 0.02  # and in hue; this is iCID's
 LIGHTNESS_FLOOR = 3.0  # a variance far below this counts for little; iCID's 10 lets soft shading go flat
 CHROMA_FLOOR = 10.0  # the same for chroma; this is iCID's
-SHADOW_RECOVERY = 0.25  # the share, in logarithms, of the shadow contrast lost by black point compensation to win back
+SHADOW_RECOVERY = 0.25  # shadows win back this share, in logarithms, of what black point compensation loses
 SHADOW_WEIGHT = 4.0  # of the contrast that they lack
 SLOPE_WEIGHT = 5e-5  # of the square by which a step of lightness between two nodes is too small or too large
 REVERSAL_WEIGHT = 0.01  # of the squares of the steps on which a ramp of colours turns darker
-MAX_LIFT = 7.0  # how much lighter than the toe makes it a colour of such a ramp may print, in the uniform space
+MAX_LIFT = 7.0  # the uniform lightness by which a colour of such a ramp may print above the toe's curve
 LIGHTENING_WEIGHT = 0.01  # of the mean square by which it prints lighter still
 MAX_SLOPE = 1.25  # of lightness; a steeper ramp would show the steps of an 8-bit picture
 MAX_TOE_SLOPE = 0.7  # a paper with a deep black would otherwise get a toe that reaches the midtones
@@ -107,10 +107,10 @@ TOE_KNEE = 0.3  # the half-width of the toe's rounded corner, as a share of the 
 MAPPING_STEPS = 13  # in each round of descent
 MAPPING_CURVATURE = 0.01  # the usual second derivative of the image difference, for the preconditioner
 
-# The made-up photographs that the perceptual table is fitted to.
+# The made-up photographs that the perceptual table is fitted to. That benchmark's --fit gives the last six numbers.
 TYPICAL_NEIGHBOURHOODS = 1500
-ADOBE_SHARE = 0.42  # of their weight; the rest is sRGB's
-PROPHOTO_SHARE = 0.03
+PROPHOTO_SHARE = 0.03  # of their weight
+ADOBE_SHARE = 0.42  # the rest is sRGB's
 SATURATION_RARITY = 1.4  # a fully saturated colour is rarer than a gray by e to this power
 BRIGHTNESS_RARITY = 2.8  # and a bright one than a dark one
 TYPICAL_CONTRAST = 0.029  # the mean standard deviation of light and shade in a neighbourhood, in RGB from 0 to 1

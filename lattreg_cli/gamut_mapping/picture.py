@@ -21,7 +21,7 @@ from lattreg_cli.transform.pixels import GAMUT_TOLERANCE
 _LIGHTNESS = np.array([1, 0, 0], np.float32)  # a factor that turns Lab into gray
 
 _HELD_MEAN_ERROR = 0.5  # ΔE76
-_HELD_STRAYS = 0.001  # the share of the pixels
+_HELD_STRAYS = 0.001  # the share of the pixels that may be visibly out of gamut
 
 
 def clip_of(printer: Profile) -> Clip:
@@ -39,7 +39,7 @@ def picture_map(seen: Neighbourhoods, clip: Clip) -> GamutMap:
     lab = seen.lab.reshape(-1, 3)
     darkest = float(lab[:, 0].min())
     if _is_held(lab, clip):
-        toe = Toe.of(clip.black, max(darkest, clip.black + 0.1))
+        toe = Toe.of(clip.black, max(darkest, clip.black + 0.1))  # it lifts only tones that the picture lacks
         return GamutMap(toe, Lattice.unit(3, 2), shifts=np.zeros((8, 3)))
     settings = FitSettings(
         tuning.PICTURE_SIDE,

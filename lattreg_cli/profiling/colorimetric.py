@@ -62,9 +62,11 @@ class Misfit:
         colours, slopes = self.table.at(rgb)
         error = colours - self.wanted
         pull = self.metric(self.metric(error))
-        drift, excess = clipped - self.balanced, (given - clipped) * self._is_drawn_back(given)
+        drift = clipped - self.balanced
+        excess = np.where(self._is_drawn_back(given), given - clipped, 0)
         squares = (error * pull + self.tether * drift * drift + excess * excess).sum(axis=0)
-        gradient = ((slopes * pull).sum(axis=1) * curve_slopes + self.tether * drift) * (given == clipped) + excess
+        by_clipped = (slopes * pull).sum(axis=1) * curve_slopes + self.tether * drift
+        gradient = np.where(given == clipped, by_clipped, excess)
         return float((self.weights * squares).sum(dtype=float)) / 2, self._to_nodes(gradient)
 
     def curvature(self, values: Array) -> Array:
@@ -81,7 +83,7 @@ class Misfit:
         return self._to_nodes(blocks[np.triu_indices(3)])[_FROM_TRIANGLE]
 
     def _is_drawn_back(self, given: Array) -> Mask:
-        """A value that should be at its limit may pass it freely. Any other is drawn back, though it prints alike."""
+        """Which values lie beyond 0-1 though their sample is inside it. Clipping hides their error from the misfit."""
         return ((given < 0) & (self.balanced > 1e-6)) | ((given > 1) & (self.balanced < 1 - 1e-6))
 
     def _interpolate(self, values: Array) -> Array:
@@ -124,7 +126,7 @@ class TableCost:
         self.outside = _out_of_gamut(model, gray, lattice, clipped)
         self.inside, flatness = inside.result()
         self.fixed, side = neutral_nodes(lattice), lattice.shape[0]
-        # The penalty shrinks with the spacing's fourth power. Making up only the third leaves a finer lattice freer.
+        # Squared second differences shrink with the spacing's fourth power. Scaling by the third eases fine grids.
         smoothing = tuning.SMOOTHING * ((side - 1) / 32) ** 3
         extra = np.interp(flatness, [tuning.FLAT_PRINTER_FROM, tuning.FLAT_PRINTER_FULL], [1, tuning.FLAT_SMOOTHING])
         self.roughness = ThinPlate(side, smoothing * float(extra))
@@ -177,9 +179,8 @@ def _out_of_gamut(model: PrinterModel, gray: GrayBalance, lattice: Lattice, clip
     is_outside = means @ (clipped.distance < tuning.OUTSIDE_MARGIN) == 0
     means = means[is_outside]
     squares = clipped.distance**2
-    weights = (
-        tuning.OUTSIDE_WEIGHT * squares / (squares + tuning.OUTSIDE_ONSET**2) / (1 + squares / tuning.OUTSIDE_FADE**2)
-    )
+    onset, fade = squares / (squares + tuning.OUTSIDE_ONSET**2), 1 / (1 + squares / tuning.OUTSIDE_FADE**2)
+    weights = tuning.OUTSIDE_WEIGHT * onset * fade
     at_nodes = (to_hue_space(model.relative(clipped.rgb)), gray.from_device(clipped.rgb), weights)
     samples = Samples(means, *(means @ values for values in at_nodes))
     metric = hue_metric(to_hue_space(centres[is_outside]), 1, tuning.OUTSIDE_HUE_WEIGHT)

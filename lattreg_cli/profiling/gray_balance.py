@@ -95,8 +95,9 @@ class Neutrals:
     def of(cls, model: PrinterModel, gray: GrayBalance) -> "Neutrals":
         printed = model.relative(gray.to_device(np.outer(_FINE_LEVELS, np.ones(3))))[:, 0]
         # Walk down from white, keeping each level that is darker than all before it.
-        kept = np.append(printed[:-1] < np.minimum.accumulate(printed[::-1])[::-1][1:], True)
-        # Black point compensation asks for the L* of full ink. In a shallow dip, that gets the dip's bottom.
+        darkest_above = np.minimum.accumulate(printed[::-1])[::-1][1:]
+        kept = np.append(printed[:-1] < darkest_above, True)
+        # Black point compensation asks for the L* of full ink. If the dip is shallow, that L* is given its darkest ink.
         black = np.clip(min(printed[0], printed.min() + tuning.SHALLOW_DIP), *_BLACK_RANGE)
         above = kept & (printed > black)
         return cls(model, gray, np.append(_FINE_LEVELS[kept][0], _FINE_LEVELS[above]), np.append(black, printed[above]))

@@ -14,8 +14,8 @@ def lab_lattice(gamut: Array, black: float, nodes_per_axis: int) -> Lattice:
     lightness = np.linspace(0, 100, 401)
     near_ends = np.exp(-np.abs(lightness - black) / tuning.END_FADE) + np.exp((lightness - 100) / tuning.END_FADE)
     density = _coverage(lightness, gamut[:, 0], tuning.OUTSIDE_FADE_LIGHTNESS) * (1 + tuning.END_DENSITY * near_ends)
-    in_knee = np.exp(-np.minimum(lightness - black, 100 - lightness) / tuning.KNEE_FADE) * (lightness >= black)
-    density += tuning.KNEE_DENSITY * in_knee
+    from_end = np.minimum(lightness - black, 100 - lightness)
+    density += np.where(from_end >= 0, tuning.KNEE_DENSITY * np.exp(-from_end / tuning.KNEE_FADE), 0)
     axes = [_spread(lightness, density, black, nodes_per_axis)]
     opponent = np.linspace(-_OPPONENT_LIMIT, _OPPONENT_LIMIT, 513)
     near_gray = np.exp(-np.abs(opponent) / tuning.NEUTRAL_FADE)

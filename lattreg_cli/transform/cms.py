@@ -123,16 +123,17 @@ def _with_neutral_black(data: bytes, name: str, intent: str) -> Profile:
     """The printer with a* = b* = 0 throughout its forward tables, which a target needs only for finding its black."""
     printer, table = parse_profile(data, name), INTENTS[intent]
     # LittleCMS copies the profile for every call, so what this intent does not use is left behind.
-    needed = ("wtpt", f"B2A{table}", f"B2D{table}", *["B2A0"] * (f"B2A{table}" not in printer.tags))
+    inverse = f"B2A{table}" if f"B2A{table}" in printer.tags else "B2A0"  # which stands in for a missing table
+    needed = ("wtpt", inverse, f"B2D{table}")
     tags = {tag: printer.tags[tag] for tag in needed if tag in printer.tags}
     for forward_intent in {intent, "relative"}:
-        if (tag := f"A2B{INTENTS[forward_intent]}") in printer.tags:
-            forward = _forward_table(printer, tag, forward_intent)
-            curves = forward.output_curves.copy()
-            curves[:, 1:] = encode_lab(np.zeros(3))[1:]
-            tags[tag] = replace(forward, output_curves=curves).encode()
-        else:
+        tag = f"A2B{INTENTS[forward_intent]}"
+        if tag not in printer.tags:
             return printer
+        forward = _forward_table(printer, tag, forward_intent)
+        curves = forward.output_curves.copy()
+        curves[:, 1:] = encode_lab(np.zeros(3))[1:]
+        tags[tag] = replace(forward, output_curves=curves).encode()
     return with_tags(replace(printer, tags={}), tags)
 
 

@@ -27,26 +27,29 @@ def nearest_print(
     wanted, rgb = channel_first(targets), channel_first(start).copy()
 
     def linearise(rgb: Array) -> tuple[Array, Array, Array, Array]:
+        """The squared miss r·r, the direction of descent Jᵀr, the normal matrix JᵀJ, and the colours printed."""
         colours, slopes = printer(rgb)
         miss, slopes = metric(wanted - colours), metric(slopes)
         normal = np.einsum("ckn,dkn->cdn", slopes, slopes)
         return (miss * miss).sum(axis=0), (slopes * miss).sum(axis=1), normal, colours
 
     square, descent, normal, colours = linearise(rgb)
-    caution = np.ones_like(square)
+    damping_factor = np.ones_like(square)
     identity = np.eye(3, dtype=rgb.dtype)[..., None]
     for _ in range(steps):
-        damping = caution * _damping(square)
-        free = np.where(descent > 0, rgb < 1, rgb > 0)
-        step = (invert_symmetric(normal * (free * free[:, None]) + damping * identity) * (descent * free)).sum(axis=1)
+        is_free = np.where(descent > 0, rgb < 1, rgb > 0)  # a channel at its limit stays there if it is pushed outwards
+        damped = normal * (is_free * is_free[:, None]) + damping_factor * _damping(square) * identity
+        step = (invert_symmetric(damped) * (descent * is_free)).sum(axis=1)
         trial = (rgb + step).clip(0, 1)
         outcome = (trial, *linearise(trial))
-        better = outcome[1] <= square
-        caution *= np.where(better, tuning.DAMPING_FALL, tuning.DAMPING_RISE)
+        is_better = outcome[1] <= square
+        damping_factor *= np.where(is_better, tuning.DAMPING_FALL, tuning.DAMPING_RISE)
         for kept, new in zip((rgb, square, descent, normal, colours), outcome, strict=True):
-            np.copyto(kept, new, where=better)
-    reach = invert_symmetric(normal + _damping(square) * identity).diagonal()
-    overshoot = np.where(descent > 0, rgb >= 1, rgb <= 0).T * descent.T * reach
+            np.copyto(kept, new, where=is_better)
+
+    is_at_limit = np.where(descent > 0, rgb >= 1, rgb <= 0)
+    step_per_descent = invert_symmetric(normal + _damping(square) * identity).diagonal()
+    overshoot = np.where(is_at_limit, descent, 0).T * step_per_descent
     distance = np.linalg.norm(wanted - colours, axis=0)
     return Nearest(rgb.T.astype(float), overshoot.astype(float), distance.astype(float))
 

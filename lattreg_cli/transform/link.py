@@ -16,15 +16,19 @@ from lattreg_cli.icc.lut import IDENTITY_CURVES, decode_lut16
 from lattreg_cli.parallel import CORES, in_order
 from lattreg_cli.transform.cms import INTENTS, to_lab
 from lattreg_cli.transform.conversion import Conversion
-from lattreg_cli.transform.disk_cache import remembered
+from lattreg_cli.transform.disk_cache import Buffer, remembered
 from lattreg_cli.transform.spaces import with_tags
 
 GRIDS = (49, 65, 81, 97, 129)  # 129 is OpenColorIO's limit
 USUAL_GRID = 65
-MAX_MEAN_ERROR, MAX_P99_ERROR = 0.045, 0.45  # ΔE76; a tenth under what is promised, as the check is a sample
+MAX_MEAN_ERROR, MAX_P99_ERROR = (
+    0.045,
+    0.45,
+)  # ΔE76; 10% inside the documented limits, since they are checked on a sample
 _CHECK_COLOURS = 8192
 _WIDE_CHROMA = 170  # of a primary, between Adobe RGB's and ProPhoto's; such spaces need a finer lattice
 _RAMP = np.linspace(0, 1, 4096)  # the longest curve that lut16 holds
+_NODES_IN_A_JOB = 2**17
 _FLARE = 0.003  # keeps the square root's slope finite at black
 
 
@@ -42,7 +46,7 @@ class Link:
 
     @cached_property
     def _chain(self) -> Any:
-        # Importing this would add a tenth to the time of a picture that goes by its table of colours.
+        # OpenColorIO is slow to load, and a picture that goes through the stored 8-bit table never needs it.
         from lattreg_cli.transform.engine import Chain, curves, lattice
 
         return Chain(curves(self.input_curves), lattice(self.nodes), curves(self.output_curves))
@@ -58,8 +62,8 @@ class LinkError:
 
 def accurate_link(conversion: Conversion) -> Link | None:
     """The coarsest link that is measured to print like the exact conversion, if there is one."""
-    is_wide = np.hypot(*to_lab(np.eye(3), conversion.source)[:, 1:].T).max() > _WIDE_CHROMA
-    needed = USUAL_GRID if is_wide else 0.0
+    _, a, b = to_lab(np.eye(3), conversion.source).T
+    needed = USUAL_GRID if np.hypot(a, b).max() > _WIDE_CHROMA else 0.0
     for grid in GRIDS:
         if grid >= needed:
             link = build_link(conversion, grid)
@@ -76,25 +80,35 @@ def cached_link(conversion: Conversion) -> Link | None:
     if not conversion.is_plain:
         # A gamut map serves one picture, and another printer's clip has corners that no finer lattice would follow.
         return build_link(conversion, USUAL_GRID)
+    return _decoded(remembered(lambda: _encoded(accurate_link(conversion)), b"link", *identity(conversion)))
 
-    def encoded() -> bytes:
-        link = accurate_link(conversion)
-        arrays = (link.nodes, link.input_curves, link.output_curves) if link else (None,) * 3
-        parts = [np.ravel(() if array is None else array) for array in arrays]
-        return np.concatenate([[len(part) for part in parts], *parts], dtype="<f4").tobytes()
 
-    stored = np.frombuffer(remembered(encoded, b"link", *identity(conversion)), "<f4")
-    nodes, *curves = np.split(stored[3:], np.cumsum(stored[:2].astype(int)))
+def _encoded(link: Link | None) -> bytes:
+    """Floats: the sizes of the nodes and of the two sets of curves, and then those arrays. No link is no bytes."""
+    if link is None:
+        return b""
+    parts = [
+        np.empty(0) if part is None else part.ravel() for part in (link.nodes, link.input_curves, link.output_curves)
+    ]
+    sizes = [len(part) for part in parts]
+    return np.concatenate([sizes, *parts], dtype="<f4").tobytes()
+
+
+def _decoded(data: Buffer) -> Link | None:
+    if not data:
+        return None
+    sizes, values = np.split(np.frombuffer(data, "<f4"), [3])
+    nodes, *curves = np.split(values, np.cumsum(sizes[:2].astype(int)))
     grid = round(np.cbrt(len(nodes) / 3))
-    shaped = (curve.reshape(-1, 3).astype(float) if len(curve) else None for curve in curves)
-    return Link(nodes.reshape(grid, grid, grid, 3), *shaped) if grid else None
+    input_curves, output_curves = (curve.reshape(-1, 3).astype(float) if len(curve) else None for curve in curves)
+    return Link(nodes.reshape(grid, grid, grid, 3), input_curves, output_curves)
 
 
 def identity(conversion: Conversion) -> tuple[bytes, ...]:
     """All that a plain conversion's results depend on. Programs stamp the same source profile with any date and ID."""
     source = conversion.source.data
     return (
-        source[:24] + source[36:84] + source[100:],
+        source[:24] + source[36:84] + source[100:],  # without the header's date and ID (ICC.1 7.2)
         conversion.printer.data,
         f"{conversion.intent} {conversion.bpc}".encode(),
     )
@@ -132,7 +146,7 @@ def sample(function: Callable[[Array], Array], grid: int = USUAL_GRID, curve: Ar
         colours = np.stack(np.meshgrid(axis[reds], axis, axis, indexing="ij", copy=False), axis=-1)
         np.clip(function(colours), 0, 1, out=nodes[reds[0] : reds[-1] + 1])
 
-    slabs = np.array_split(np.arange(grid), min(grid, max(CORES, grid**3 // 2**17)))
+    slabs = np.array_split(np.arange(grid), min(grid, max(CORES, grid**3 // _NODES_IN_A_JOB)))
     list(in_order(partial(fill, reds) for reds in slabs))
     return Link(nodes, None if curve is None else np.repeat(curve[:, None], 3, axis=1))
 
@@ -159,7 +173,9 @@ def _lift_output_curves(printer: Profile, intent: str) -> tuple[Profile, Array |
     inverse = decode_lut16(printer.tags[inverse_name], printer.name)
     curves = inverse.output_curves
     steps = np.diff(curves, axis=0)
-    if curves.shape[1] != 3 or (steps < 0).any() or curves[0].any() or (steps[[0, -1]] > 0).all():
+    rise_from_zero = curves.shape[1] == 3 and (steps >= 0).all() and not curves[0].any()
+    clip = (steps[[0, -1]] == 0).any()
+    if not (rise_from_zero and clip):
         return printer, None
 
     tags = {inverse_name: replace(inverse, output_curves=IDENTITY_CURVES).encode()}

@@ -19,7 +19,7 @@ Pixels = NDArray[Any]  # (rows, columns, channels), in native byte order: uint8,
 GAMUT_TOLERANCE = 2.0  # ΔE76; about the least that is seen in a picture
 WARNING_COLOUR = (1.0, 0.0, 1.0)  # no printer reaches sRGB's magenta, so a proof never holds it
 TABLE_PIXELS = 6_000_000  # for a smaller picture, checking the stored table takes longer than running the link
-_SHORTFALL_RANGE = 200.0
+_SHORTFALL_RANGE = 200.0  # ΔE76; a link holds values from 0 to 1, so distances are divided by this
 
 
 class PixelFunction(Protocol):
@@ -70,7 +70,9 @@ class Tabulated:
         if pixels < TABLE_PIXELS:
             return None
         has_recurred, self._has_recurred = self._has_recurred, True
-        return (lambda block, _: look_up(self._table, block)) if has_recurred and len(self._table) else None
+        if not has_recurred or not len(self._table):
+            return None
+        return lambda block, _: look_up(self._table, block)
 
     @cached_property
     def _table(self) -> Pixels:
@@ -83,8 +85,9 @@ class Tabulated:
 
 def to_proof(conversion: Conversion, paper_colour: bool) -> PixelFunction:
     """Source pixels to the sRGB that looks like their print, by way of the very printer RGB that would be sent."""
-    seen = replace(conversion, intent="absolute") if paper_colour else conversion
-    printed, appearance = to_printer(conversion), _quickest(seen.appearance, "RGB ", sample(seen.appearance))
+    viewing = replace(conversion, intent="absolute") if paper_colour else conversion
+    printed = to_printer(conversion)
+    appearance = _quickest(viewing.appearance, "RGB ", sample(viewing.appearance))
     return lambda pixels, dtype: appearance(printed(pixels, np.uint16), dtype)
 
 
@@ -101,6 +104,8 @@ def out_of_gamut(conversion: Conversion) -> Callable[[Pixels], NDArray[np.bool_]
 
 
 def _quickest(function: Callable[[Array], Array], space: str, link: Link | None) -> PixelFunction:
+    """The function on pixels: through its link if it has one, or else a table of grays or of the colours met so far."""
+
     def exact(pixels: Pixels, dtype: DTypeLike) -> Pixels:
         if pixels.dtype.kind == "f":
             return rescale(function(colour_values(pixels, space)), dtype)
@@ -167,5 +172,6 @@ def colour_values(pixels: Pixels, space: str) -> Array:
     if space == "CMYK":
         return (pixels.astype(float) * (100 / white)).clip(0, 100)
     if space == "Lab " and pixels.dtype.kind == "u":
-        return pixels * np.array([100.0, 256.0, 256.0]) / [white, white + 1, white + 1] - [0, 128, 128]
+        opponent_step = 256 / (white + 1)  # integer a* and b* are offset by half their range
+        return pixels * np.array([100 / white, opponent_step, opponent_step]) - [0, 128, 128]
     return pixels.astype(float) / white
