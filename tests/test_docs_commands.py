@@ -46,7 +46,7 @@ def test_the_readme(lattreg):
 def test_the_python_examples(lattreg, capsys):
     shutil.copytree(ROOT / "sample_data", "sample_data")
     exec(code_blocks("docs/python.md", "python"), {})
-    assert "converted" in capsys.readouterr().out and Path("image.print.tif").exists()
+    assert "Print error" in capsys.readouterr().out and Path("print.tif").exists()
 
 
 @pytest.mark.parametrize("page", [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))], ids=lambda p: p.name)

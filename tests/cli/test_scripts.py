@@ -22,6 +22,7 @@ COMMANDS = main.list_commands(click.Context(main))
 RUNS = {
     "apply": "Łódź.tif Żółć.tif -p Łódź.icc",
     "chart": "--patches 64 -o Kraków-Łódź",
+    "compare": "Łódź.icc Łódź.csv",
     "evaluate": "Łódź.csv -p Łódź.icc",
     "export": "-p Łódź.icc --grid 5",
     "inspect": "Łódź.icc --image Łódź.tif",

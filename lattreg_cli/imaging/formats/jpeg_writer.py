@@ -9,7 +9,6 @@ from itertools import chain
 from typing import BinaryIO
 
 import imagecodecs
-import numpy as np
 
 from lattreg_cli.errors import InputError
 from lattreg_cli.imaging import exif, extended_xmp, metadata, photoshop, xmp
@@ -92,7 +91,8 @@ def _resources_and_profile(page: Page) -> list[Segment]:
 
 def _encode_bands(page: Page, is_subsampled: bool, load: Loader) -> list[bytes | bytearray]:
     """Each band of the block as a JPEG of its own, with the standard Huffman tables."""
-    block = np.ascontiguousarray(load())
+    block = load()
+    block = block.ravel().reshape(block.shape)  # the encoder checks every stride, even that of an axis of length 1
     space = {"GRAY": "GRAYSCALE", "RGB ": "RGB", "CMYK": "CMYK"}[page.space]
     if page.space == "CMYK":
         block = ~block  # as Adobe's marker, which libjpeg writes, implies
