@@ -49,7 +49,7 @@ DOUBT_IF_YELLOW = 0.5  # in place of DOUBTFUL_END, for a white that does
 
 # Unevenness
 FAULT_PRIOR = 3.0  # the standard deviation of each fault's size, before it is learned
-UNEVEN_EVIDENCE = 22.0  # (f)
+UNEVEN_EVIDENCE = 26.0  # (f)
 FILE_FAVOUR = 1.5  # the factor on a file's evidence, or some run of nearly the same patches would fit better by chance
 UNEVEN_STRIP = 2.0  # the least unevenness that is named on a few patches
 UNEVEN_PAGE = 1.3  # the same on more
@@ -67,7 +67,7 @@ MANAGED_CHANCE = 3.0  # by how much one patch may come closer to a working space
 DEGREES_A_DELTA_E = 5.0  # how the cyans' hue is weighed against the moderate colours
 MANAGED_CERTAIN = 4.0  # (f) for both signs together; a driver that imitates a space gives about 5
 MANAGED_LIKELY = 3.5  # (f) for the moderate colours alone
-MANAGED_CYAN_TURN = 11.0  # (f) degrees, within which the cyans are those of the space
+MANAGED_CYAN_TURN = 10.0  # (f) degrees, within which the cyans are those of the space
 MANAGED_WITH_CYANS = 10.0  # in place of MANAGED_LIKELY, if they are
 MANAGED_NEARER = 0.7  # a managed print is at most this share as far from the space as from what it should be
 

@@ -46,7 +46,9 @@ class Unevenness:
     @property
     def visible_size(self) -> float:
         """On an ordered chart the size is a guess from the little that shows, so only that little counts."""
-        return self.size * float(np.sqrt(np.clip(self.visibility, 0, 1)))
+        visible = float(np.clip(self.visibility, 0, 1))
+        # A large region shows at least at its edges. A few patches along a ramp may only be where the printer bends.
+        return self.size * (visible if self.share < thresholds.FEW else visible**0.5)
 
     @property
     def share(self) -> float:
