@@ -20,7 +20,7 @@ from lattreg_cli.imaging.naming import default_outputs, renaming_notes, split_ou
 from lattreg_cli.restoration.blur import Blur
 from lattreg_cli.restoration.choice import FilterChoice, check_sigma
 from lattreg_cli.restoration.pictures import check_sizes, restore_colours, restore_page
-from lattreg_cli.restoration.spectrum import Pixels
+from lattreg_cli.transform.pixels import Pixels
 
 ARRAY_TYPES = ("uint8", "uint16", "float32", "float64")
 

@@ -19,9 +19,9 @@ from lattreg_cli.transform.cms import is_monochrome
 
 # "patches": two readings of each patch. "profile": a profile's predictions against readings. "model": the same, by a
 # model fitted to one set of readings. "profiles": two profiles' predictions.
-Method = Literal["patches", "profile", "model", "profiles"]
+PairingMethod = Literal["patches", "profile", "model", "profiles"]
 
-_AMPLE_CHART = 200  # a reference with so many colours is modelled even if the other has more, which may be faulty
+_ENOUGH_TO_MODEL = 200  # a reference with so many colours is modelled even if the other has more, which may be faulty
 _COLOUR_PROBES = 1000
 _GRAY_PROBES = 52
 
@@ -30,7 +30,7 @@ _GRAY_PROBES = 52
 class Pairing:
     """Two absolute Lab values for each RGB."""
 
-    method: Method
+    method: PairingMethod
     rgb: Array
     reference_lab: Array
     other_lab: Array
@@ -68,7 +68,7 @@ def _probes(*subjects: Subject) -> Array:
 
 
 def _predicted(modelled: Subject, readings: Patches) -> Pairing:
-    method: Method = "profile" if modelled.profile else "model"
+    method: PairingMethod = "profile" if modelled.profile else "model"
     return Pairing(method, readings.rgb, modelled.model.predict(readings.rgb), readings.lab, readings, modelled)
 
 
@@ -77,7 +77,7 @@ def _pair_readings(reference: Subject, first: Patches, other: Subject, second: P
     shared = int(nearest_rgb(second_colours, first_colours)[1].sum())
     if shared >= SAME_CHART * min(len(first_colours), len(second_colours)):
         return _patch_by_patch(first, second)
-    is_large_enough = len(first_colours) >= min(len(second_colours), _AMPLE_CHART)
+    is_large_enough = len(first_colours) >= min(len(second_colours), _ENOUGH_TO_MODEL)
     if reference.can_predict(second) and (is_large_enough or not other.can_predict(first)):
         return _predicted(reference, second)
     if other.can_predict(first):

@@ -9,7 +9,7 @@ from typing import Any, Literal
 import numpy as np
 
 from lattreg_cli.checks import Cause, Change, explain_change
-from lattreg_cli.comparison.pairing import Method, Pairing, pair
+from lattreg_cli.comparison.pairing import Pairing, PairingMethod, pair
 from lattreg_cli.comparison.subject import Subject, tells_inks_apart
 from lattreg_cli.errors import InputError
 from lattreg_cli.quality.differences import ErrorStats
@@ -54,7 +54,7 @@ class ComparisonRow:
     pairing: Pairing = field(repr=False, compare=False)
 
     @property
-    def method(self) -> Method:
+    def method(self) -> PairingMethod:
         return self.pairing.method
 
     def as_data(self) -> dict[str, Any]:

@@ -14,7 +14,7 @@ from lattreg_cli.files import MEGABYTE, read_limited
 from lattreg_cli.measurements.cgats import is_cgats
 from lattreg_cli.measurements.columns import LAB, RGB, role_of
 from lattreg_cli.measurements.declared import all_statements, check_cielab_d50
-from lattreg_cli.measurements.delimited import has_header, records, split_cells
+from lattreg_cli.measurements.delimited import DELIMITERS, has_header, records, split_cells
 from lattreg_cli.measurements.formats import as_text, read_tables
 from lattreg_cli.measurements.sheet import LAB_LIMITS, Sheet
 from lattreg_cli.measurements.table import Table, quoted, split_lines, to_number
@@ -32,7 +32,6 @@ _HEX_HEADING = re.compile(
 _LONGEST_HEADING = 80  # characters
 _COMMENT = re.compile(r"\s*#(\s|$)")
 _NAME_HEADING = re.compile(r"(?i)name|label|swatch|^colou?r$")
-_DELIMITERS = "\t;,| "
 
 Space = Literal["rgb", "lab"]
 
@@ -157,7 +156,7 @@ def _in_lines(lines: list[tuple[int, str]], file: str) -> Iterator[NamedColour]:
 
 
 def _delimiter_of(line: str) -> str:
-    return next((each for each in _DELIMITERS if each in line), ",")
+    return next((each for each in DELIMITERS if each in line), ",")
 
 
 def _is_hex_heading(heading: str) -> bool:
@@ -183,5 +182,5 @@ def _anywhere_in(line: str, file: str, number: int) -> NamedColour:
         raise InputError(f"holds {len(found) or 'no'} colours; {remedy}", file, number)
     (colour,) = found
     before, after = line[: colour.start()], line[colour.end() :]
-    name = before.strip(_DELIMITERS + '"') or after.strip(_DELIMITERS + '"')
-    return typed_colour(colour[0].rstrip(_DELIMITERS), name.replace('""', '"'), file, number)
+    name = before.strip(DELIMITERS + '"') or after.strip(DELIMITERS + '"')
+    return typed_colour(colour[0].rstrip(DELIMITERS), name.replace('""', '"'), file, number)

@@ -20,7 +20,7 @@ from lattreg_cli.measurements.table import (
 )
 
 MAX_TITLE_LINES = 200
-_DELIMITERS = ("\t", ";", ",", "|", " ")
+DELIMITERS = "\t;,| "
 _SUMMARY = re.compile(r"(?i)(total|sum|average|avg|mean|median|std\.? ?dev)s?\.?:?")
 
 
@@ -117,7 +117,7 @@ def _find_header(lines: list[tuple[int, str]], file: str) -> tuple[int, str, lis
     best: tuple[int, str, list[str]] | None = None
     most = 2
     for index, (_, line) in enumerate(lines[:MAX_TITLE_LINES]):
-        splits = {delimiter: split_cells(line, delimiter) for delimiter in _DELIMITERS}
+        splits = {delimiter: split_cells(line, delimiter) for delimiter in DELIMITERS}
         if splits[" "][:1] == ["#"]:  # as numpy's savetxt writes it
             del splits[" "][0]
         if best and _is_data(splits[best[1]]):
@@ -144,7 +144,7 @@ def _find_wedge_header(lines: list[tuple[int, str]]) -> tuple[int, str, list[str
     for index, (_, line) in enumerate(lines[:MAX_TITLE_LINES]):
         if found and not math.isnan(to_number("".join(split_cells(line, found[1])[column : column + 1]))):
             return found
-        for delimiter in _DELIMITERS:
+        for delimiter in DELIMITERS:
             headings = split_cells(line.removeprefix("# "), delimiter)[:MAX_COLUMNS]
             readings = [at for at, heading in enumerate(headings) if wedge_role(heading) in ("lightness", "density")]
             if readings:

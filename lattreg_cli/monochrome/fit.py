@@ -12,13 +12,13 @@ from scipy import linalg
 
 from lattreg_cli.arrays import Array
 from lattreg_cli.measurements.patches import WHITE_FLOOR
+from lattreg_cli.model import tuning
 from lattreg_cli.monochrome.curve import LEVELS
 from lattreg_cli.regression.lattice import Lattice
 
 _LATTICE = Lattice((LEVELS,))
 _BENDS = np.diff(np.eye(len(LEVELS)), 2, axis=0)
 _ALPHAS = np.logspace(0, 9, 73)  # from passing through every reading to a straight line
-_LEAST_NOISE = 0.03  # in Lab units; no instrument repeats more closely
 _FREE_TERMS = 2  # a straight line has no second differences
 _PAPER_WEIGHT = 10  # bare paper is free of the noise of printing, and every tone is relative to it
 _STIFFNESS = 1e7
@@ -72,7 +72,7 @@ def fit_smooth(levels: Array, readings: Array) -> SmoothFit:
     diagonals = seen + _ALPHAS[:, None] * (1 - seen)
     misfits = ((readings - offset) ** 2).sum(axis=0) - (1 / diagonals) @ projected**2
     freedom = len(levels) - _FREE_TERMS
-    variances = np.maximum(misfits / freedom, _LEAST_NOISE**2)
+    variances = np.maximum(misfits / freedom, tuning.NOISE_FLOOR**2)
     complexity = np.log(diagonals).sum(axis=1) - (len(LEVELS) - _FREE_TERMS) * np.log(_ALPHAS)
     deviances = freedom * np.log(variances) + misfits / variances + complexity[:, None]
     best = deviances.argmin(axis=0)

@@ -7,15 +7,15 @@ from collections.abc import Callable
 
 import numpy as np
 
+from lattreg_cli import tuning
 from lattreg_cli.arrays import Array
 from lattreg_cli.icc.lut import IDENTITY_CURVES, LAB_CURVE_ENTRIES, Lut16, decode_lab, encode_lab
+from lattreg_cli.profiling.encoding import GAMUT_RANGE
 
 _CURVE = np.linspace(0, 1, 255 * 16 + 1)  # puts every 8-bit level on an entry
 _CORNERS = np.moveaxis(np.indices((2, 2, 2)), 0, -1).astype(float)
 # How a driver is taken to turn stray colour into gray. These are Rec. 601's weights; no profile here sends colour.
 _LUMA = np.array([0.299, 0.587, 0.114])
-_GAMUT_TOLERANCE = 0.5  # in each of L*, a* and b*
-_GAMUT_RANGE = 32.0  # how far outside the gamut `gamt` still rises
 
 
 def forward_table(lab_of: Callable[[Array], Array], channels: int) -> bytes:
@@ -35,9 +35,9 @@ def inverse_table(level_of: Callable[[Array], Array], channels: int) -> bytes:
 def gamut_table(printable: Array) -> bytes:
     """gamt: zero within the box that holds these (n, 3) Lab values, and rising outside it."""
     lab = _lab_entries()
-    outside = np.maximum(printable.min(axis=0) - lab, lab - printable.max(axis=0)) - _GAMUT_TOLERANCE
+    outside = np.maximum(printable.min(axis=0) - lab, lab - printable.max(axis=0)) - tuning.GAMT_MARGIN
     nodes = _CORNERS.max(axis=-1, keepdims=True)
-    return Lut16(outside / _GAMUT_RANGE, nodes, IDENTITY_CURVES[:, :1]).encode()
+    return Lut16(outside / GAMUT_RANGE, nodes, IDENTITY_CURVES[:, :1]).encode()
 
 
 def _lab_entries() -> Array:

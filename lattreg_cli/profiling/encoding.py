@@ -13,7 +13,7 @@ _DEVICE_CURVE_ENTRIES = 3 * 1365 + 1  # puts balanced values 0 and 1 exactly on 
 # ArgyllCMS's applycal writes its calibration into the entries that a curve already has, so two would not do.
 _RGB_CURVE_ENTRIES = 1285 + 1  # 1285 divides 65535, so every entry is exact
 _STORED_RANGE = (-1.0, 2.0)  # the balanced values that a node can hold
-_GAMUT_RANGE = 32.0  # ΔE either side of the gamut's surface that `gamt` can hold
+GAMUT_RANGE = 32.0  # ΔE either side of the gamut's surface that `gamt` can hold
 
 
 def forward_table(lab: Array) -> bytes:
@@ -47,7 +47,7 @@ def decode_inverse_table(table: Lut16) -> tuple[LatticeFit, GrayBalance]:
 
 def gamut_table(lattice: Lattice, signed_distance: Array) -> bytes:
     """gamt. Nodes hold a signed distance and the output curve zeroes its inner half, so the edge falls inside cells."""
-    nodes = 0.5 + signed_distance / (2 * _GAMUT_RANGE)
+    nodes = 0.5 + signed_distance / (2 * GAMUT_RANGE)
     curve = np.linspace(-1, 1, 257).clip(0)[:, None]
     return Lut16(_lab_curves(lattice), nodes.reshape(*lattice.shape, 1), curve).encode()
 

@@ -5,7 +5,8 @@ import numpy as np
 from lattreg_cli.regression.sic import Floats, filter_sic, pseudo_inverse
 from lattreg_cli.restoration.blur import Blur
 from lattreg_cli.restoration.deblur import ALPHAS, Regularisation
-from lattreg_cli.restoration.spectrum import Pixels, Visible, power_spectrum, response, roughness
+from lattreg_cli.restoration.spectrum import Visible, power_spectrum, response, roughness
+from lattreg_cli.transform.pixels import Pixels
 
 MAX_LEVEL = 0.4  # above it the blur takes too little away for noise to be told from texture
 MIN_SIGNAL = 0.25  # the subspace holds the frequencies whose signal is about this share of the noise's power, or more

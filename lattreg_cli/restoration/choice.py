@@ -11,7 +11,8 @@ from lattreg_cli.restoration.blur import Blur
 from lattreg_cli.restoration.blurred_spectrum import BlurredSpectrum
 from lattreg_cli.restoration.deblur import Regularisation
 from lattreg_cli.restoration.noise import BLOCK, NoiseBlocks, whole_blocks
-from lattreg_cli.restoration.spectrum import Pixels, Visible, power_spectrum
+from lattreg_cli.restoration.spectrum import Visible, power_spectrum
+from lattreg_cli.transform.pixels import Pixels
 
 Filter = MovingAverage | Regularisation
 

@@ -5,7 +5,8 @@ from numpy.typing import NDArray
 from scipy import fft, special
 
 from lattreg_cli.regression.sic import Floats
-from lattreg_cli.restoration.spectrum import Pixels, Visible
+from lattreg_cli.restoration.spectrum import Visible
+from lattreg_cli.transform.pixels import Pixels
 
 BLOCK = 8
 MAX_BLOCKS = 50_000  # a larger image is sampled evenly

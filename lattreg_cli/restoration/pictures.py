@@ -10,8 +10,8 @@ from lattreg_cli.imaging.ifd import Tag, numbers_of
 from lattreg_cli.imaging.page import UNSPECIFIED, Page
 from lattreg_cli.restoration.blur import Blur
 from lattreg_cli.restoration.choice import FilterChoice, apply_filter, choose_filter
-from lattreg_cli.restoration.spectrum import Pixels, Shape
-from lattreg_cli.transform.pixels import full_scale
+from lattreg_cli.restoration.spectrum import Shape
+from lattreg_cli.transform.pixels import Pixels, full_scale
 
 MAX_MEGAPIXELS = 250  # a file is held in memory whole
 MAX_SIDE = 65_535

@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 from scipy import fft, ndimage
 
 from lattreg_cli.regression.sic import Floats
+from lattreg_cli.transform.pixels import Pixels
 
-Pixels = NDArray[np.number]
 Visible = NDArray[np.bool_] | None  # (height, width); None stands for every pixel
 Shape = tuple[int, ...]
 

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from lattreg_cli.parallel import in_order
 
-Colours = NDArray[np.uint8]
-Function = Callable[[Colours], NDArray[Any]]  # (n, channels) colours to (n, 3) results
+EightBit = NDArray[np.uint8]
+Function = Callable[[EightBit], NDArray[Any]]  # (n, channels) colours to (n, 3) results
 
 _RGB_BITS = np.uint32(0xFFFFFF)
 _SLOT_BITS = 24
@@ -32,7 +32,7 @@ def complete_table(function: Function) -> NDArray[np.uint32]:
     return table
 
 
-def look_up(table: NDArray[np.uint32], pixels: Colours) -> Colours:
+def look_up(table: NDArray[np.uint32], pixels: EightBit) -> EightBit:
     keys = _words(pixels)
     result = np.empty(3 * len(keys) + 1, np.uint8)
     _overlapping(result)[:] = table.take(np.bitwise_and(keys, _RGB_BITS, out=keys), mode="wrap")
@@ -49,7 +49,7 @@ class GrowingTable:
         self._function, self._dtype = function, dtype.newbyteorder("<")
         self._entries = np.zeros(2**_SLOT_BITS, f"<u{4 * dtype.itemsize}")  # takes memory only where it is filled
 
-    def __call__(self, pixels: Colours) -> NDArray[Any]:
+    def __call__(self, pixels: EightBit) -> NDArray[Any]:
         channels = pixels.shape[-1]
         keys = _words(pixels) if channels == 4 else _words(pixels) | ~_RGB_BITS
         result = np.empty(3 * len(keys) + 1, self._dtype)
@@ -81,7 +81,7 @@ def _overlapping(channels: NDArray[Any]) -> NDArray[Any]:
     return np.ndarray(len(channels) // 3, f"<u{4 * channels.itemsize}", channels, strides=(3 * channels.itemsize,))
 
 
-def _words(pixels: Colours) -> NDArray[np.uint32]:
+def _words(pixels: EightBit) -> NDArray[np.uint32]:
     """Each pixel as a little-endian word. With three channels, the top byte is whatever follows the pixel."""
     flat = pixels.reshape(-1, pixels.shape[-1])
     if flat.strides[1] != 1 or flat.strides[0] < flat.shape[1]:
