@@ -91,8 +91,7 @@ DARK_BLUE_TURN = -0.01  # for each L* darker
 
 # What the perceptual and picture intents minimise. `python -m benchmarks.photographs` scores a change.
 NEIGHBOURS = 6  # pixels in a neighbourhood
-CHROMA_WEIGHT = 0.002  # of a neighbourhood's squared error in mean chroma; this is iCID's
-HUE_WEIGHT = 0.02  # and in hue; this is iCID's
+HUE_WEIGHT = 0.02  # of a neighbourhood's squared error in hue; this is iCID's
 LIGHTNESS_FLOOR = 3.0  # a variance far below this counts for little; iCID's 10 lets soft shading go flat
 CHROMA_FLOOR = 10.0  # the same for chroma; this is iCID's
 SHADOW_RECOVERY = 0.25  # shadows win back this share, in logarithms, of what black point compensation loses
@@ -122,13 +121,13 @@ PERCEPTUAL_SIDE = 13
 PERCEPTUAL_SMOOTHING = 1e-5
 PERCEPTUAL_TETHER = 3e-4  # more would let colours far outside the gamut ripple
 PERCEPTUAL_LEAST_SLOPE = 1.0
-PERCEPTUAL_LIGHTNESS_WEIGHT = 0.003  # over iCID's, so that colours far outside the gamut stay near their tone
+PERCEPTUAL_MEAN_WEIGHTS = (0.003, 0.002)  # more lightness than in iCID, so that far colours stay near their tone
 PERCEPTUAL_ROUNDS = 1
 PICTURE_SIDE = 17
 PICTURE_SMOOTHING = 1e-6
 PICTURE_TETHER = 1e-4
 PICTURE_LEAST_SLOPE = 0.5
-PICTURE_LIGHTNESS_WEIGHT = 0.002
+PICTURE_MEAN_WEIGHTS = (0.002, 0.0026)  # more chroma than in iCID, which forgives a pale print
 PICTURE_ROUNDS = 3
 PICTURE_NEIGHBOURHOODS = 3000  # sampled from a picture, or from a whole series
 NEIGHBOURHOOD_SPREAD = 0.006  # the standard deviation of their pixels' places, over the square root of the area

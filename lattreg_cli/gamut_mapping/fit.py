@@ -38,7 +38,7 @@ class FitSettings:
     smoothing: float  # the weight of the roughness penalty
     tether: float  # the weight of the shifts' mean square, which holds the colours that no neighbourhood has
     least_slope: float  # of lightness, as a share of the toe's
-    lightness_weight: float  # of a neighbourhood's squared error in mean lightness
+    mean_weights: tuple[float, float]  # of a neighbourhood's squared errors in mean lightness and in mean chroma
     rounds: int  # of descent
 
 
@@ -64,7 +64,7 @@ def fit_gamut_map(seen: Neighbourhoods, clip: Clip, toe: Toe, settings: FitSetti
     """The weights of the neighbourhoods must add up to 1."""
     low, high = np.array([0, -MAX_CHROMA, -MAX_CHROMA]), np.array([WHITE, MAX_CHROMA, MAX_CHROMA])
     lattice = Lattice.regular(low, high, settings.side)
-    misfit, penalty = _Misfit(lattice, seen, clip, toe, settings.lightness_weight), _Penalty(lattice, toe, settings)
+    misfit, penalty = _Misfit(lattice, seen, clip, toe, settings.mean_weights), _Penalty(lattice, toe, settings)
 
     def cost(shifts: Array) -> tuple[float, Array]:
         (of_print, by_print), (of_shape, by_shape) = misfit(shifts), penalty(shifts)
@@ -110,14 +110,16 @@ class _Prints:
 class _Misfit:
     """How far the print is from the picture, and how badly ramps print, as a function of the (3, m) shifts."""
 
-    def __init__(self, lattice: Lattice, seen: Neighbourhoods, clip: Clip, toe: Toe, lightness_weight: float) -> None:
+    def __init__(
+        self, lattice: Lattice, seen: Neighbourhoods, clip: Clip, toe: Toe, mean_weights: tuple[float, float]
+    ) -> None:
         self.lattice, self.weights = lattice, seen.weights
         self.picture, self.ramps = _Prints(seen.lab, lattice, clip, toe), _Prints(ramps(), lattice, clip, toe)
         self.lightest = self.ramps.colours.reshape(self.ramps.shape)[0] + tuning.MAX_LIFT
         lab, shape = seen.lab.reshape(-1, 3), self.picture.shape
         original = to_uniform(lab).reshape(shape)
         compensated, _ = clip.at(to_compressed(lift_black(lab, 0, clip.black)))
-        self.difference = ImageDifference(original, seen.weights, lightness_weight)
+        self.difference = ImageDifference(original, seen.weights, mean_weights)
         self.shadows = BlockedShadows(original[0], compensated.reshape(shape)[0], seen.weights)
 
     def __call__(self, shifts: Array) -> tuple[float, Array]:

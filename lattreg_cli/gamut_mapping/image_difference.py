@@ -19,13 +19,13 @@ SHADOWS_END = 20.0  # L*
 class ImageDifference:
     """Colours are (3, pixels, n), in the uniform space, and the weights (n,)."""
 
-    def __init__(self, original: Array, weights: Array, lightness_weight: float = 0.002) -> None:
-        """The usual `lightness_weight` is iCID's."""
+    def __init__(self, original: Array, weights: Array, mean_weights: tuple[float, float] = (0.002, 0.002)) -> None:
+        """`mean_weights` are those of the squared errors in mean lightness and chroma. The usual ones are iCID's."""
         self._original, self._weights = original, weights.astype(np.float32)
         self._chroma = chroma_of(original)
         self._mean, self._detail, self._spread = _statistics(np.stack([original[0], self._chroma]))
         self._floors = np.array([[tuning.LIGHTNESS_FLOOR], [tuning.CHROMA_FLOOR]], np.float32)
-        self._mean_weights = np.array([[lightness_weight], [tuning.CHROMA_WEIGHT]], np.float32)
+        self._mean_weights = np.array(mean_weights, np.float32)[:, None]
 
     def __call__(self, printed: Array) -> tuple[float, Array]:
         """The weighted sum of the neighbourhoods' differences, and its gradient by the printed colours."""

@@ -46,7 +46,7 @@ def picture_map(seen: Neighbourhoods, clip: Clip) -> GamutMap:
         tuning.PICTURE_SMOOTHING,
         tuning.PICTURE_TETHER,
         tuning.PICTURE_LEAST_SLOPE,
-        tuning.PICTURE_LIGHTNESS_WEIGHT,
+        tuning.PICTURE_MEAN_WEIGHTS,
         tuning.PICTURE_ROUNDS,
     )
     return fit_gamut_map(seen.weighing(1), clip, Toe.of(clip.black, darkest), settings)

@@ -21,7 +21,7 @@ def perceptual_map(clip: Clip, source: Profile | None = None) -> GamutMap:
         tuning.PERCEPTUAL_SMOOTHING,
         tuning.PERCEPTUAL_TETHER,
         tuning.PERCEPTUAL_LEAST_SLOPE,
-        tuning.PERCEPTUAL_LIGHTNESS_WEIGHT,
+        tuning.PERCEPTUAL_MEAN_WEIGHTS,
         tuning.PERCEPTUAL_ROUNDS,
     )
     return fit_gamut_map(typical_neighbourhoods(source), clip, Toe.of(clip.black, darkest=0), settings)
