@@ -55,7 +55,7 @@ class Printers:
         self.bases = {name: _fitted_base(name, patches) for name, patches in self.charts.items()}
         self.names = sorted({printer_of(name) for name in self.charts})
         self.pairs = [
-            (read_measurements(sorted(folder.glob("t*.*"))), _base_in(folder))
+            (read_measurements([*folder.glob("train.*"), *folder.glob("test.*")]), _base_in(folder))
             for folder in sorted(pairs.iterdir())
             if printer_of(folder.name) in self.names
         ]
@@ -64,9 +64,10 @@ class Printers:
         """For each kind of trial and number of patches in `plan`, one trial of every chart or pair."""
         random = np.random.default_rng(seed)
         for kind, count in plan:
-            if kind == "own base":
+            if kind in ("own base", "own base, first rows"):
                 for chart, base in self.pairs:
-                    yield Trial(kind, printer_of(base.name), *_split(chart, count, random), (base,))
+                    split = _split(chart, count, random, takes_first=kind != "own base")
+                    yield Trial(kind, printer_of(base.name), *split, (base,))
                 continue
             for name, chart in self.charts.items():
                 others = self._others(name)
@@ -98,10 +99,12 @@ def _base_in(folder: Path) -> Base:
     return Base(folder.name, base.table, base.paper)
 
 
-def _split(chart: Patches, count: int, random: np.random.Generator) -> tuple[Observations, Observations]:
+def _split(
+    chart: Patches, count: int, random: np.random.Generator, takes_first: bool = False
+) -> tuple[Observations, Observations]:
     """A small chart, and patches that it does not have. Each patch keeps one reading."""
     rows = random.permutation(np.unique(chart.rgb, axis=0, return_index=True)[1])
-    is_seen = np.isin(np.arange(len(rows)), _well_spread(chart.rgb[rows], count))
+    is_seen = rows < count if takes_first else np.isin(rows, rows[_well_spread(chart.rgb[rows], count)])
     seen, test = rows[is_seen], rows[~is_seen][:TEST_PATCHES]
     return Observations.of(chart.rgb[seen], chart.lab[seen])[0], Observations.of(chart.rgb[test], chart.lab[test])[0]
 

@@ -164,7 +164,12 @@ class Part:
 
 
 ALONE = [("alone", 20), ("alone", 60), ("alone", 60), ("alone", 150)]
-BASED = [("nearest base", 20), ("nearest base", 60), ("any base", 20), *[("own base", 20), ("own base", 60)] * 5]
+BASED = [
+    *[("nearest base", 20), ("nearest base", 60), ("any base", 20)],
+    *[("own base", 20)] * 5,
+    *[("own base", 60)] * 3,
+    *[("own base, first rows", 20)] * 4,  # the charts of benchmarks.pairs, which include every corner
+]
 NEAR = {"paper": -3.0, "gray": -3.0, "face": -3.0}
 PARTS = {
     "plain": Part(
@@ -186,7 +191,9 @@ PARTS = {
         | entries("MAPPED_LENGTHS", factor(100))
         | entries("SIZE_TRENDS", Guess(0))
         | entries("INK_FADE", factor(1))
-        | dict.fromkeys(["DEPARTURE_SPREAD", "LIGHTNESS_SHARE", "FLARE_TINT", "INK_BALANCE"], factor(0.5))
+        | dict.fromkeys(
+            ["DEPARTURE_SPREAD", "DEPARTURE_NOISE_SPREAD", "LIGHTNESS_SHARE", "FLARE_TINT", "INK_BALANCE"], factor(0.5)
+        )
         | {"DRIFT_SPREAD": factor(1), "UNLIKENESS_SPREAD": factor(1), "CURVE_DECAY": factor(2)},
     ),
     "refit": Part(

@@ -25,7 +25,8 @@ class Departure(GuidedFit):
     def prior(self) -> tuple[Array, Array]:
         sizes = tuning.DEPARTURE_LOG_SIZES
         together = [0 if name in _NOISES else tuning.UNLIKENESS_SPREAD for name in sizes]
-        alone = [tuning.DRIFT_SPREAD if name in _DRIFTS else tuning.DEPARTURE_SPREAD for name in sizes]
+        wider = dict.fromkeys(_DRIFTS, tuning.DRIFT_SPREAD) | dict.fromkeys(_NOISES, tuning.DEPARTURE_NOISE_SPREAD)
+        alone = [wider.get(name, tuning.DEPARTURE_SPREAD) for name in sizes]
         return np.array(list(sizes.values())), np.column_stack([together, np.diag(alone)])
 
     def mean(self, at: Guidance) -> Array:
@@ -45,6 +46,7 @@ class Departure(GuidedFit):
             "tone": Effect(tone, EVERYWHERE),
             "curves": Effect(curves, EVERYWHERE),
             "broad colour": Effect(colour, "broad"),
+            "broad ink": Effect(ink, "broad"),
             "fine colour": Effect(colour, "fine"),
             "fine ink": Effect(ink, "fine"),
             "mapped colour": Effect(colour, "mapped"),

@@ -95,6 +95,10 @@ def _from_base(base: Base, observations: Observations, pool: Executor) -> tuple[
     """The estimate and its effects' log sizes. Errors are judged as if the base had seen none of these patches."""
     departure = Departure(Guide(on_new_paper(base, observations)))
     shifts = base.held_out.at(observations.rgb)
-    log_sizes = departure.most_likely_sizes(observations.less(shifts))[0]
+    # A base from few patches has large errors between them, which the sizes must allow for. A full chart's shifts are
+    # mostly the noise of its readings, which says nothing about this print.
+    is_sparse = len(base.held_out.rgb) <= tuning.SMALL_CHART
+    log_sizes = departure.most_likely_sizes(observations.less(shifts) if is_sparse else observations)[0]
     estimate = departure.estimate(observations, log_sizes, pool)
-    return estimate._replace(held_out=estimate.held_out + shifts), log_sizes
+    spread = np.hypot(estimate.held_out_spread, np.linalg.norm(shifts, axis=1))
+    return Estimate(estimate.table, estimate.held_out + shifts, spread), log_sizes

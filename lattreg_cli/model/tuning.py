@@ -54,42 +54,44 @@ REFIT_SHARE = 0.69  # of the refit, in its blend with the plain fit
 # Priors of a printer's departure from a base profile.
 DEPARTURE_LOG_SIZES = {
     "shape": -1.2,
-    "flare": -4.1,
-    "density": -3.1,
-    "ink strength": -4.8,
-    "tone": -3.9,
+    "flare": -4.3,
+    "density": -3.0,
+    "ink strength": -4.9,
+    "tone": -3.8,
     "curves": -4.9,
-    "broad colour": 0.5,
+    "broad colour": 0.1,
+    "broad ink": -2.7,
     "fine colour": 0.3,
-    "fine ink": -2.8,
-    "mapped colour": 1.1,
-    "reading noise": -1.0,
+    "fine ink": -3.0,
+    "mapped colour": 1.0,
+    "reading noise": -0.9,
     "print noise": -6.3,
 }
-DEPARTURE_SPREAD = 0.38  # of each log size alone
-DRIFT_SPREAD = 0.67  # the same for ink strength, tone and curves, which can drift while all else stays
-UNLIKENESS_SPREAD = 0.79  # of all the log sizes together, apart from the noise
-BROAD_LOG_SCALES = {"channel": 0.3, "extreme": -0.3, "saturation": 0.8, "hue": 0.0}
+DEPARTURE_SPREAD = 0.42  # of each log size alone
+DRIFT_SPREAD = 0.78  # the same for ink strength, tone and curves, which can drift while all else stays
+DEPARTURE_NOISE_SPREAD = 0.66  # and for the noise
+UNLIKENESS_SPREAD = 0.77  # of all the log sizes together, apart from the noise
+BROAD_LOG_SCALES = {"channel": 0.5, "extreme": -0.4, "saturation": 1.0, "hue": -0.1}
 FINE_LOG_SCALES = {
-    "channel": 0.7,
-    "extreme": 0.1,
-    "saturation": 0.1,
-    "hue": -0.5,
-    "paper": -0.2,
-    "gray": -0.4,
-    "face": -0.3,
+    "channel": 0.8,
+    "extreme": 0.0,
+    "saturation": 0.0,
+    "hue": 0.0,
+    "paper": 0.1,
+    "gray": -0.3,
+    "face": -0.2,
 }
-MAPPED_LENGTHS = {"lightness": 110.0, "chroma": 81.0}  # correlation lengths in the base's Lab
-SIZE_TRENDS = {"lightness": -0.13, "chroma": 0.12, "ink": 0.32, "corner": 0.21}  # slopes of the local effects' log size
-LIGHTNESS_SHARE = 0.48  # the size of a local change in L*, against 1 for a* and b*
+MAPPED_LENGTHS = {"lightness": 133.0, "chroma": 98.0}  # correlation lengths in the base's Lab
+SIZE_TRENDS = {"lightness": -0.17, "chroma": 0.18, "ink": 0.34, "corner": 0.18}  # slopes of the local effects' log size
+LIGHTNESS_SHARE = 0.49  # the size of a local change in L*, against 1 for a* and b*
 CURVE_DECAY = 1.6  # the nth harmonic of a change in a tone curve has the size n to the minus this
-FLARE_TINT = 0.28  # the size of coloured flare, against 1 for neutral flare
+FLARE_TINT = 0.26  # the size of coloured flare, against 1 for neutral flare
 INK_BALANCE = 0.55  # the size of a change in the balance of the inks, against 1 for a change in all of them
-INK_FADE = {"none": 1.1, "full": 1.1}  # the powers with which an ink's variation fades towards none of it and all
+INK_FADE = {"none": 0.91, "full": 0.98}  # the powers with which an ink's variation fades towards none of it and all
 
 # Priors of the weight that bases get.
-PLAIN_OPTIMISM = 3.2  # the plain fit's held-out error is too low by the share this / patches
-TRUST_SHARPNESS = 6.0  # the odds against a base are the ratio of the held-out errors to this power
+PLAIN_OPTIMISM = 5.0  # the plain fit's held-out error is too low by the share this / patches
+TRUST_SHARPNESS = 8.0  # the odds against a base are the ratio of the held-out errors to this power
 MIXING_SPREAD = 0.3  # of another base's weight, if it is as near to the readings as the best one
 
 # The stated error, which is meant to be above the true one for three small charts in four.
