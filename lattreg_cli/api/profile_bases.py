@@ -28,6 +28,7 @@ from lattreg_cli.transform.spaces import files_of
 from lattreg_cli.transform.viewing_light import in_its_light
 
 MOST_MIXED = 12  # bases; of more, only those nearest to the readings are held in memory
+_OTHER_SURFACE = 8.0  # L* of black: a fading ink moves it less between updates, and matte against glossy paper more
 
 
 @dataclass(frozen=True)
@@ -50,13 +51,13 @@ class LoadedBases:
         return tuple(Path(base.name).name for base in self.used)
 
     def first_of_line(self, model: PrinterModel) -> Base | None:
-        """The first profile of the line of updates that `model` continues, if it continues one.
-
-        The paper is known by its white alone, since a failing ink, which the line is kept to reveal, changes the black.
-        """
+        """The first profile of the line of updates that `model` continues, if it continues one."""
         for index in np.argsort(model.base_weights)[::-1]:
             base = self.used[index]
-            if (base.first or base.is_own) and not base.other_light and model.has_same_white(base):
+            if base.first and not base.is_own:  # the stored base of a profile that is built again
+                return base.first
+            has_like_black = abs(model.table[0, 0] - base.table[0, 0]) < _OTHER_SURFACE
+            if base.is_own and not base.other_light and model.has_same_white(base) and has_like_black:
                 return base.first or base
         return None
 

@@ -58,7 +58,7 @@ def test_readings_that_cannot_take_the_light_of_the_base_are_refused(gallery, fo
 
 
 def test_another_paper_takes_the_settings_but_not_the_notes(gallery):
-    update = make_profile(chart(20), MATTE.measure(chart(20)), base=gallery, illuminant="D50")
+    update = make_profile(chart(20), GLOSSY.measure(chart(20)), base=gallery, illuminant="D50")
     assert update.readings.illuminant == "D50" and update.settings.copyright == "© Studio"
     assert (update.settings.media, update.settings.notes, update.settings.first_of_line) == ("", "", "")
 

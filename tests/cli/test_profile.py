@@ -158,7 +158,7 @@ def test_stored_settings_of_format_1_are_read(sample_profile):
 
     stored = """{"format": 1, "method": "paper", "grid": 25, "icc_version": 4, "copyright": "\\u00a9", "bias": "none",
         "penalty": "thin-plate", "select": "sic", "source_gamut": null}"""
-    assert read(stored) == ProfileSettings("paper", 25, 4, "©", "none", "thin-plate", "sic")
+    assert read(stored) == ProfileSettings("paper", 25, 4, "©", bias="none", penalty="thin-plate", select="sic")
     with pytest.raises(InputError, match="later lattreg"):
         read('{"format": 2}')
     with pytest.raises(InputError, match="damaged"):
