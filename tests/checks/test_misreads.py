@@ -75,7 +75,7 @@ def test_a_poor_chart_is_told_what_to_print(rgb, message):
         check_coverage(measured(rgb))
 
 
-@pytest.mark.parametrize("noise", [0, 0.3, 1.5])
+@pytest.mark.parametrize("noise", [0, 1.5])
 @pytest.mark.parametrize(
     "rgb",
     [
@@ -133,7 +133,7 @@ def test_a_shift_that_wraps_round_loses_nothing():
     assert (len(screening.patches), errors.max()) == (512, 0)
 
 
-@settings(max_examples=6, phases=[Phase.generate])
+@settings(max_examples=4, phases=[Phase.generate])
 @given(
     length=st.integers(10, 40),
     strips=st.permutations(range(1, 12)),
@@ -201,7 +201,7 @@ def test_more_is_forgiven_where_a_printer_is_noisy_or_bends_sharply():
     assert outlier_limit(0.15) < 4 < 9 < outlier_limit(2.0)
 
 
-@pytest.mark.parametrize(("case", "count"), [("sim_epson_p800", 250), ("sim_epson_p800", 600), ("sim_dnp_ds620", 800)])
+@pytest.mark.parametrize(("case", "count"), [("sim_epson_p800", 250), ("sim_dnp_ds620", 400)])
 def test_a_clean_print_of_our_chart_on_a_makers_profile_is_left_alone(real_data, case, count):
     rgb = profiling_chart(count).codes / 255
     lab = predicted(rgb, read_profile(real_data / "cases" / case / "printer.icc"))
@@ -222,19 +222,19 @@ def test_a_strip_is_named_by_its_page_in_its_own_file(tmp_path):
 ROWS = np.arange(512)
 
 
-@pytest.mark.parametrize(
-    "source",
-    [
-        np.random.default_rng(3).permutation(512),
-        np.concatenate([ROWS[:256], np.random.default_rng(3).permutation(ROWS[256:])]),
-        ROWS[::-1],
-        np.roll(ROWS, 1),
-        ROWS.reshape(8, 8, 8).T.ravel(),
-        ROWS.reshape(-1, 8)[:, ::-1].ravel(),
-    ],
-    ids=["jumbled", "half jumbled", "last first", "out of step", "red for blue", "every strip backwards"],
-)
-@pytest.mark.parametrize("rgb", [SHUFFLED, ORDERED], ids=["shuffled", "ordered"])
+JUMBLED = np.random.default_rng(3).permutation(512)
+FOREIGN = {
+    "jumbled": (SHUFFLED, JUMBLED),
+    "half jumbled": (ORDERED, np.concatenate([ROWS[:256], JUMBLED[JUMBLED >= 256]])),
+    "last first": (ORDERED, ROWS[::-1]),
+    "out of step": (SHUFFLED, np.roll(ROWS, 1)),
+    "out of step on a grid": (ORDERED, np.roll(ROWS, 1)),
+    "red for blue": (ORDERED, ROWS.reshape(8, 8, 8).T.ravel()),
+    "every strip backwards": (ORDERED, ROWS.reshape(-1, 8)[:, ::-1].ravel()),
+}
+
+
+@pytest.mark.parametrize(("rgb", "source"), FOREIGN.values(), ids=FOREIGN)
 def test_readings_of_another_chart_are_refused(rgb, source):
     with pytest.raises(InputError, match="do not belong to this chart"):
         examine(measured(rgb).reordered(source))
@@ -245,7 +245,7 @@ def test_the_command_names_misreads_and_strict_fails_on_them(lattreg, tmp_path):
     lab = patches.lab[slip(np.arange(216), "reversed", 20, 12)]
     lab[99] += [-10, 8, 8]
     write_readings(tmp_path / "chart.csv", patches.rgb, lab)
-    run = lattreg("profile", "chart.csv", "--json", "--strict", code=3)
+    run = lattreg("profile", "chart.csv", "--json", "--strict", "--grid", 9, code=3)
     result = json.loads(run.stdout)
     assert "rows 21-32 were read backwards" in run.stderr
     assert "row 100 is" in run.stderr

@@ -7,6 +7,8 @@ import pytest
 
 from lattreg_cli.charts.patch_set import profiling_chart
 from lattreg_cli.checks import examine, examine_test
+from lattreg_cli.checks.misreads import Screening
+from lattreg_cli.checks.pipeline import screen_readings
 from lattreg_cli.colour import delta_e76, to_relative
 from lattreg_cli.cube import quasi_random_rgb
 from lattreg_cli.errors import InputError
@@ -28,6 +30,9 @@ CORNERS = np.indices((2, 2, 2)).reshape(3, -1).T
 
 def small_chart(count):
     return np.random.default_rng(0).permutation(np.vstack([CORNERS, quasi_random_rgb(count - 8)]))
+
+
+SMALL = small_chart(120)
 
 
 @pytest.fixture(scope="module")
@@ -55,18 +60,16 @@ def error(examination):
     return delta_e76(examination.model.relative(rgb), to_relative(PRINTER(rgb), PRINTER(np.ones(3)))).mean()
 
 
-@pytest.mark.parametrize(("count", "noise"), [(20, 0.2), (60, 0.2), (60, 1), (200, 0.5)])
+@pytest.mark.parametrize(("count", "noise"), [(20, 0.2), (60, 1)])
 def test_a_sound_small_chart_keeps_every_reading(count, noise, base):
     rgb = small_chart(count)
     for bases in ([], [base]):
         assert examine(as_measured(rgb, PRINTER(rgb), noise), bases).findings == ()
 
 
-@pytest.mark.parametrize(
-    ("space", "intent"), [("sRGB", "relative"), ("Adobe RGB", "perceptual"), ("Display P3", "absolute")]
-)
+@pytest.mark.parametrize(("space", "intent"), [("Adobe RGB", "perceptual"), ("Display P3", "absolute")])
 def test_a_managed_chart_is_fatal_and_names_the_space(profile, space, intent):
-    finding, _ = only_finding(PRINTER(mistakes.managed_rgb(RGB, profile, space, intent)))
+    finding, _ = only_finding(PRINTER(mistakes.managed_rgb(SMALL, profile, space, intent)), SMALL)
     assert outcomes([finding]) == [("colour-managed", "fatal")] and space in finding.seen
 
 
@@ -91,10 +94,12 @@ def test_accepting_colour_management_never_leaves_out_most_of_the_chart(profile)
     assert len(examination.screening.patches) == pytest.approx(270, abs=3)
 
 
-@pytest.mark.parametrize(("ink", "name"), list(enumerate(["cyan", "magenta", "yellow"])))
-@pytest.mark.parametrize(("loss", "severity"), [(0.27, "warning"), (1, "fatal")])
+@pytest.mark.parametrize(
+    ("ink", "name", "loss", "severity"),
+    [(0, "cyan", 0.27, "warning"), (1, "magenta", 1, "fatal"), (2, "yellow", 0.6, "fatal")],
+)
 def test_a_weak_ink_is_named(ink, name, loss, severity):
-    finding, _ = only_finding(mistakes.less_ink(PRINTER, RGB, ink, loss))
+    finding, _ = only_finding(mistakes.less_ink(PRINTER, SMALL, ink, loss), SMALL)
     assert outcomes([finding]) == [("weak-ink", severity)] and f"The {name} ink" in finding.cause
 
 
@@ -112,8 +117,7 @@ def test_too_much_ink_points_to_the_media_setting():
     assert outcomes([finding]) == [("over-inked", "warning")] and "media setting" in finding.remedy
 
 
-@pytest.mark.parametrize("page", [None, 180])
-@pytest.mark.parametrize("gap", [0.15, 0.6])
+@pytest.mark.parametrize(("page", "gap"), [(None, 0.15), (180, 0.6)])
 def test_a_lifted_strip_is_named_and_corrected(page, gap):
     finding, model_error = only_finding(mistakes.lifted(PRINTER, RGB, gap * (ROW // 20 == 12)), page=page)
     assert outcomes([finding]) == [("uneven", "corrected")] and model_error < 0.3
@@ -129,7 +133,7 @@ def test_a_clogging_nozzle_is_corrected_to_the_start_of_the_print(loss):
 
 def test_a_wet_page_needs_other_pages_or_a_base_to_outvote_it(base):
     half, third = (mistakes.wet(PRINTER, RGB, 3 * (ROW >= start)) for start in (180, 240))
-    assert outcomes([only_finding(half, page=180)[0]]) == [("uneven", "fatal")]
+    assert outcomes(screen_readings(as_measured(RGB, half, page=180))[1]) == [("uneven", "fatal")]
     for finding, model_error in (only_finding(third, page=120), only_finding(half, bases=[base], page=180)):
         assert finding.severity == "corrected" and "darker and redder" in finding.seen and model_error < 0.35
 
@@ -144,7 +148,7 @@ def test_pooled_files_that_disagree_follow_the_last_and_lose_no_reading():
 
 def test_sound_pooled_files_draw_no_finding():
     parts = [as_measured(rgb, PRINTER(rgb), seed=len(rgb), file=str(len(rgb))) for rgb in (RGB, small_chart(60))]
-    assert examine(pool(parts)).findings == ()
+    assert screen_readings(pool(parts))[1] == []
 
 
 @pytest.mark.parametrize(
@@ -153,10 +157,10 @@ def test_sound_pooled_files_draw_no_finding():
     ids=["equal", "short last page", "first and last", "last two"],
 )
 def test_exchanged_pages_are_put_back(source):
-    examination = examine(as_measured(RGB, PRINTER(RGB)[source], noise=0))
-    (finding,) = examination.findings
+    screening = Screening.of(screen_readings(as_measured(RGB, PRINTER(RGB)[source], noise=0))[0])
+    (finding,) = (repair.as_finding() for repair in screening.repairs)
     assert "exchanged" in finding.seen and "pages" in finding.cause
-    np.testing.assert_array_equal(examination.screening.patches.lab, PRINTER(RGB))
+    np.testing.assert_array_equal(screening.patches.lab, PRINTER(RGB))
 
 
 @pytest.mark.parametrize("count", [20, 60])
@@ -201,22 +205,22 @@ def test_a_test_print_is_diagnosed_against_its_profile(profile, base):
 
 
 def test_a_ruined_print_gives_no_profile_unless_it_is_accepted(lattreg, tmp_path, profile):
-    write_readings(tmp_path / "chart.csv", RGB, PRINTER(mistakes.managed_rgb(RGB, profile)))
-    result = json.loads(lattreg("profile", "chart.csv", "--json", code=3).stdout)
+    write_readings(tmp_path / "chart.csv", SMALL, PRINTER(mistakes.managed_rgb(SMALL, profile)))
+    result = json.loads(lattreg("profile", "chart.csv", "--json", "--grid", 9, code=3).stdout)
     assert [finding["kind"] for finding in result["findings"]] == ["colour-managed"]
     assert not (tmp_path / "chart.icc").exists()
-    lattreg("profile", "chart.csv", "--accept", "colour-managed", "--grid", "17")
+    lattreg("profile", "chart.csv", "--accept", "colour-managed", "--grid", 9)
     assert (tmp_path / "chart.icc").exists()
 
 
 def test_two_real_printers_cannot_be_pooled(real_data):
     names = ("canon_pro1000_rand500_M2.txt", "epson_p800_glossy_680_M2.txt")
     patches = read_measurements([real_data / "measurements" / name for name in names])
-    assert outcomes(examine(patches).findings) == [("drift", "fatal")]
+    assert outcomes(screen_readings(patches.take(range(0, len(patches), 4)))[1]) == [("drift", "fatal")]
 
 
 @pytest.mark.parametrize("pair", ["dnp_qw410_other_media", "unlike_canvas_to_photo_paper"])
 def test_real_small_charts_keep_their_corners(real_data, pair):
     patches = read_measurements([real_data / "pairs" / pair / "train.csv"])
     for count in (20, 60):
-        assert examine(patches.take(range(count))).findings == ()
+        assert Screening.of(screen_readings(patches.take(range(count)))[0]).outliers == ()

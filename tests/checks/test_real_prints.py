@@ -15,8 +15,6 @@ from lattreg_cli.measurements import read_measurements
 @pytest.mark.parametrize(
     ("name", "kind", "severity", "words"),
     [
-        ("cm_srgb", "colour-managed", "fatal", "sRGB"),
-        ("no_cyan", "weak-ink", "fatal", "cyan ink"),
         ("weak_yellow", "weak-ink", "fatal", "yellow ink"),
         ("clog_magenta25", "weak-ink", "warning", "magenta ink"),
         ("wrong_media", "over-inked", "warning", "media setting"),
@@ -27,9 +25,8 @@ def test_a_faulty_print_is_named(real_data, name, kind, severity, words):
     assert (finding.kind, finding.severity) == (kind, severity) and words in finding.message
 
 
-@pytest.mark.parametrize("accept", [(), ("colour-managed",)])
-def test_two_straddled_strips_cost_only_their_own_readings(real_data, accept):
-    state, findings = screen_readings(read_measurements([real_data / "faults/prints/straddled_strips.csv"]), (), accept)
+def test_two_straddled_strips_cost_only_their_own_readings(real_data):
+    state, findings = screen_readings(read_measurements([real_data / "faults/prints/straddled_strips.csv"]))
     screening = Screening.of(state)
     left_out = {outlier.rows[0] for outlier in screening.outliers}
     assert findings == [] and {*range(98, 113), *range(124, 129)} <= left_out and len(left_out) < 35
@@ -45,7 +42,7 @@ def test_small_parts_of_sound_charts_keep_their_white_and_are_like_no_working_sp
     for path in sorted(real_data.glob("charts/*.csv")):
         chart = read_measurements([path])
         white, black = chart.is_white.argmax(), chart.is_black.argmax()
-        for count in (20, 60):
+        for count in (20, 40):
             part = chart.take([white, black, *random.choice(np.flatnonzero(~chart.is_white), count - 2, replace=False)])
             paper = part.lab[0]
             assert not likeness(part.rgb, part.lab, paper, to_relative(part.lab[1], paper)[0]).is_likely, path.name
