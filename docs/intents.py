@@ -16,7 +16,7 @@ WIDTH, HEIGHT, CAPTION, GAP = 400, 240, 24, 6
 
 
 def main() -> None:
-    rgb, matte = training_rgb(), SimulatedPrinter(paper=(96.0, -0.5, 2.0), black=(20.0, 0.8, 1.2))
+    rgb, matte = training_rgb(), SimulatedPrinter(paper=(96.0, -0.5, 2.0), black=(16.0, 0.8, 1.2))
     profile = build_unchecked(Patches(rgb, matte.measure(rgb), tuple(map(str, range(len(rgb)))))).profile
     picture = np.rint(255 * scene(2 * HEIGHT, 2 * WIDTH)).astype(np.uint8)
     panels = {"original": picture}

@@ -87,7 +87,7 @@ HUE_BENDS = (  # angles are in radians
 )
 # These two are not fitted. They bring dark blues that are lightened near to Oklab's constant hue.
 DARK_BLUES = (5.0, 0.35, 25.0)  # hue, width, and the C* at which the turn is half made
-DARK_BLUE_TURN = -0.01  # for each L* darker
+DARK_BLUE_TURN = -0.014  # for each L* darker
 
 # What the perceptual and picture intents minimise. `python -m benchmarks.photographs` scores a change.
 NEIGHBOURS = 6  # pixels in a neighbourhood

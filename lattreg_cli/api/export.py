@@ -178,6 +178,8 @@ def _fitted_conversion(images: list[Path], override: Profile | None, printer: Pr
             seen, own = read_neighbourhoods(image, override, neighbourhoods_per_picture(len(images)))
         except InputError as error:
             raise InputError(error.message, error.file or image) from error
+        if any(each.colour_space != "RGB " for each in own):
+            raise InputError("is not in an RGB space; only conversions from RGB can be exported", image)
         parts.append(seen)
         sources += own
     if len(names := sorted({each.description for each in sources})) > 1:
