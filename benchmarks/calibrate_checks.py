@@ -16,7 +16,7 @@ import numpy as np
 
 from benchmarks.real_charts import RealChart, Trial, cached_fit, real_charts, remembered, trials
 from benchmarks.tables import print_table
-from lattreg_cli.checks import thresholds, white_and_black, whole_print
+from lattreg_cli.checks import inks, thresholds, white_and_black, whole_print
 from lattreg_cli.checks.inference import lengths, student_t_nll
 from lattreg_cli.checks.mismatch import unpredictability
 from lattreg_cli.checks.neighbours import Neighbours
@@ -122,16 +122,16 @@ def _of_the_whole_print(trial: Trial, state: ScreeningState) -> dict[str, object
         "MANAGED_CERTAIN": like.unlikeness,
         "MANAGED_LIKELY": like.sure_distance,
         "MANAGED_CYAN_TURN": min(like.cyan_turn, 45) if like.sure_distance < thresholds.MANAGED_WITH_CYANS else [],
-        "WEAK_INK": [whole_print.ink_against_base(patches, model, base)[1] for base in trial.bases],
+        "WEAK_INK": [inks.ink_against_base(patches, model, base)[1] for base in trial.bases],
         "POOR_FIT": whole_print.scaled_error(patches, model),
     }
-    if not whole_print.shows_inks(patches):
+    if not inks.shows_inks(patches):
         return found
     return found | {
-        "WEAK_IN_GRAYS": whole_print.ink_in_grays(model)[1],
-        "WEAK_SOLID": whole_print.ink_in_solids(model)[1],
-        "SHADOW_REVERSAL": whole_print.shadow_reversal(patches, model),
-        "FLAT_RAMP": whole_print.flat_ramp(patches, model),
+        "WEAK_IN_GRAYS": inks.ink_in_grays(model)[1],
+        "WEAK_SOLID": inks.ink_in_solids(model)[1],
+        "SHADOW_REVERSAL": inks.shadow_reversal(patches, model),
+        "FLAT_RAMP": inks.flat_ramp(patches, model),
     }
 
 

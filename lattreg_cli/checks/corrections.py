@@ -11,10 +11,10 @@ from lattreg_cli.checks.change import direction_of
 from lattreg_cli.checks.fault_fit import FaultFit
 from lattreg_cli.checks.faults import INKS, Ink
 from lattreg_cli.checks.inference import lengths
+from lattreg_cli.checks.inks import NOZZLE_REMEDY
 from lattreg_cli.checks.layout import Region
 from lattreg_cli.checks.places import in_file, run_name
 from lattreg_cli.checks.uniformity import Unevenness
-from lattreg_cli.checks.whole_print import NOZZLE_REMEDY
 from lattreg_cli.findings import Finding, Severity
 from lattreg_cli.measurements.patches import Patches
 

@@ -55,7 +55,8 @@ def examine(patches: Patches, bases: Sequence[Base] = (), accept: Collection[str
         if not _is_fatal(findings, accept):
             check_most_are_kept(patches, kept)
             findings += [*outlier_findings(state, screening), *estimated_ends(state, kept)]
-            findings += [] if _has(findings, "weak-ink") else doubts  # a weak ink makes black pale
+            if not _has(findings, "weak-ink"):  # which makes black pale
+                findings += doubts
             findings += filter(None, [poor_fit_finding(screening.patches, model)])
         unchecked = why_unevenness_is_unchecked(state.consensus, state.orders[0])
     findings.sort(key=lambda finding: finding.severity != "fatal")

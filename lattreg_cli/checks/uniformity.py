@@ -120,6 +120,7 @@ class RegionSearch:
                 left_out.append(worst_run)
             elif best is not None and best_odds > thresholds.UNEVEN_EVIDENCE and best not in evidence:
                 evidence[best], self.remainder = best_odds, fits[best].remainder
+                # Those that this fault explains can no longer be a run of bad readings.
                 self.outliers &= lengths(self.remainder) > lengths(self.errors) / 2
             else:
                 break
@@ -244,12 +245,12 @@ class RegionSearch:
             outside = inside if region.slope else np.median(np.delete(lengths(fit.remainder), region.patches))
             seen = visibility(self.neighbours, shape[:, :1])
             found.append(Unevenness(region, shape, shift, odds, noise, float(abs(inside - outside)), seen))
-        if (
-            found[0].region.is_file and found[0].size > thresholds.GROSS_CHANGE
-        ):  # the rest is only what that leaves over
+        # If the files differ grossly, anything else is only what that leaves over.
+        if found[0].region.is_file and found[0].size > thresholds.GROSS_CHANGE:
             return [each for each in found if each.region.is_file]
         return [each for each in found if each.visible_size >= least_size(each.region, noise)]
 
 
 def _prior_odds(region: Region) -> float:
+    """Faults tend to start and stop with strips, and still more with files."""
     return thresholds.NATURAL_END_ODDS * region.natural_ends * (3 if region.is_file else 1)

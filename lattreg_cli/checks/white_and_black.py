@@ -50,7 +50,9 @@ def _agreeing(lab: Array, lighter_is_right: bool) -> Mask:
     if len(lab) < 2:
         return np.ones(len(lab), bool)
     lighter, darker = lab[lab[:, 0].argmax()], lab[lab[:, 0].argmin()]
-    right = np.median(lab, axis=0) if len(lab) > 2 else lighter if lighter_is_right else darker
+    right = lighter if lighter_is_right else darker
+    if len(lab) > 2:
+        right = np.median(lab, axis=0)
     gaps = lengths(lab - right)
     return gaps <= thresholds.SAME_COLOUR + thresholds.OUTLIER_SCORE * np.quantile(gaps, 0.5, method="lower")
 

@@ -63,7 +63,7 @@ def _likeness_to(space: str, rgb: Array, lab: Array, paper: Array, black: float)
     by_intent = (delta_e76(relative, wanted), delta_e76(relative, lift_black(wanted, 0, black)), delta_e76(lab, wanted))
     distance = min(float(np.median(errors[moderate])) for errors in by_intent)
     # Every printer's grays are near those of a working space, so they are no evidence.
-    colourful = np.sum(moderate & (chroma > thresholds.MODERATE_CHROMA / 2))
+    colourful = int(np.sum(moderate & (chroma > thresholds.MODERATE_CHROMA / 2)))
     chance = thresholds.MANAGED_CHANCE / np.sqrt(max(colourful, 1))
 
     # Cyans are picked by their RGB, since that is what makes a printer use cyan ink alone.
