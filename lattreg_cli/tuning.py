@@ -106,7 +106,8 @@ TOE_KNEE = 0.3  # the half-width of the toe's rounded corner, as a share of the 
 MAPPING_STEPS = 13  # in each round of descent
 MAPPING_CURVATURE = 0.01  # the usual second derivative of the image difference, for the preconditioner
 
-# The made-up photographs that the perceptual table is fitted to. That benchmark's --fit gives the last six numbers.
+# The made-up photographs that the perceptual table is fitted to. That benchmark's --fit refits the last six numbers.
+# It looks only at photographs, so check the table's smoothness before taking its result.
 TYPICAL_NEIGHBOURHOODS = 1500
 PROPHOTO_SHARE = 0.03  # of their weight
 ADOBE_SHARE = 0.42  # the rest is sRGB's

@@ -31,7 +31,7 @@ def pure_hues(hue: Array) -> Array:
 def _typical_rgb(count: int) -> tuple[Array, Array]:
     """Spread evenly over hue, saturation and value, and weighted by how common each is."""
     # Multiples of irrational numbers fill the range more evenly than random numbers do.
-    hue, saturation, value, texture = np.outer(np.sqrt([2, 3, 5, 7]), np.arange(1, count + 1)) % 1
+    hue, saturation, value, texture = np.outer(np.sqrt([2, 3, 5, 7]), np.arange(1.0, count + 1)) % 1
     weights = np.exp(-tuning.SATURATION_RARITY * saturation - tuning.BRIGHTNESS_RARITY * value)
     centres = value[:, None] * (1 - saturation[:, None] * (1 - pure_hues(hue)))
 
