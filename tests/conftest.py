@@ -11,6 +11,8 @@ from lattreg_cli.cli.main import main
 ROOT = Path(__file__).resolve().parent.parent
 
 os.environ["LATTREG_CACHE"] = ""  # the user's own cache is left alone
+os.environ["OPENBLAS_NUM_THREADS"] = "1"  # the tests run side by side, one to a core
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each child process would compile the package anew
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("quick")

@@ -13,6 +13,7 @@ from lattreg_cli.icc.tags import fixed_point
 _LAB_OFFSET = np.array([0.0, 128.0, 128.0])
 _LAB_SPAN = 65535 / np.array([652.8, 256.0, 256.0])
 IDENTITY_CURVES = np.array([[0.0] * 3, [1.0] * 3])
+GAMUT_RANGE = 32.0  # ΔE either side of the gamut's surface that `gamt` can hold
 LAB_CURVE_ENTRIES = 257 * 15 + 1  # puts L* = 100 exactly on an entry
 _HEAD = struct.Struct(">4s4xBBBx36sHH")
 

@@ -9,8 +9,7 @@ import numpy as np
 
 from lattreg_cli import tuning
 from lattreg_cli.arrays import Array
-from lattreg_cli.icc.lut import IDENTITY_CURVES, LAB_CURVE_ENTRIES, Lut16, decode_lab, encode_lab
-from lattreg_cli.profiling.encoding import GAMUT_RANGE
+from lattreg_cli.icc.lut import GAMUT_RANGE, IDENTITY_CURVES, LAB_CURVE_ENTRIES, Lut16, decode_lab, encode_lab
 
 _CURVE = np.linspace(0, 1, 255 * 16 + 1)  # puts every 8-bit level on an entry
 _CORNERS = np.moveaxis(np.indices((2, 2, 2)), 0, -1).astype(float)

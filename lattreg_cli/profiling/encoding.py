@@ -3,7 +3,7 @@
 import numpy as np
 
 from lattreg_cli.arrays import Array
-from lattreg_cli.icc.lut import IDENTITY_CURVES, LAB_CURVE_ENTRIES, Lut16, decode_lab, encode_lab
+from lattreg_cli.icc.lut import GAMUT_RANGE, IDENTITY_CURVES, LAB_CURVE_ENTRIES, Lut16, decode_lab, encode_lab
 from lattreg_cli.model.device_table import DEVICE_LATTICE
 from lattreg_cli.profiling.gray_balance import GrayBalance
 from lattreg_cli.regression.fit import LatticeFit
@@ -13,7 +13,6 @@ _DEVICE_CURVE_ENTRIES = 3 * 1365 + 1  # puts balanced values 0 and 1 exactly on 
 # ArgyllCMS's applycal writes its calibration into the entries that a curve already has, so two would not do.
 _RGB_CURVE_ENTRIES = 1285 + 1  # 1285 divides 65535, so every entry is exact
 _STORED_RANGE = (-1.0, 2.0)  # the balanced values that a node can hold
-GAMUT_RANGE = 32.0  # ΔE either side of the gamut's surface that `gamt` can hold
 
 
 def forward_table(lab: Array) -> bytes:
