@@ -197,7 +197,7 @@ def _colour_profile(
 
 def _assessed(job: ProfileJob, examination: Examination, built: BuiltProfile, bases: LoadedBases) -> MadeProfile:
     """The profile with its errors, findings and advice. It stores the last two."""
-    findings = job.with_accepted([*examination.findings, *check_tables(built)])
+    findings = job.with_accepted([*examination.findings, *check_tables(built, examination.findings)])
     evaluation = cross_validate(built.profile, examination.screening.patches, built.model, built.held_out_rgb)
     advice = Advice.of(built.model, bases.used, evaluation.print.stats.mean, bases.passed_over, bases.remarks)
     stored_findings = tuple(without_folders(finding, examination.as_read.files) for finding in findings)

@@ -44,9 +44,9 @@ def examine(patches: Patches, bases: Sequence[Base] = (), accept: Collection[str
     with threadpool_limits(1):  # the matrices are too small for more threads to pay
         state, findings = screen_readings(patches, bases, accept)
         kept, screening, model = kept_readings(state), Screening.of(state), _fitted(state, bases)
-        doubts = list(doubtful_ends(state, kept, bases))
+        estimates, doubts = list(estimated_ends(state, kept)), list(doubtful_ends(state, kept, bases))
         if not _is_fatal(findings, accept) and not _has(findings, "colour-managed"):
-            trusts_black = not any(patches.is_black[doubt.indices[0]] for doubt in doubts)
+            trusts_black = not any(patches.is_black[each.indices[0]] for each in (*estimates, *doubts))
             findings += filter(None, [whole_print_finding(screening.patches, model, _comparable(bases), trusts_black)])
         findings += [repair.as_finding() for repair in screening.repairs]
         # A ruined print is hard to predict, so its misfits would only distract from the cause.
@@ -54,7 +54,7 @@ def examine(patches: Patches, bases: Sequence[Base] = (), accept: Collection[str
             check_few_are_bad(state, kept)
         if not _is_fatal(findings, accept):
             check_most_are_kept(patches, kept)
-            findings += [*outlier_findings(state, screening), *estimated_ends(state, kept)]
+            findings += [*outlier_findings(state, screening), *estimates]
             if not _has(findings, "weak-ink"):  # which makes black pale
                 findings += doubts
             findings += filter(None, [poor_fit_finding(screening.patches, model)])

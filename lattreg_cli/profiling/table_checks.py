@@ -1,6 +1,6 @@
 """A last look at a finished profile, through its encoded tables, as a colour engine will read them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations, product
 
@@ -20,6 +20,7 @@ _LEVELS = 256  # gradients are tried in the steps of an 8-bit image
 _SCATTERED_GRADIENTS = 36
 _STALL_RISE = 0.1  # L*: grays this close print alike
 
+_CAUSING_KINDS = ("weak-ink", "over-inked", "misread")
 _CAUSE = (
     "The readings describe a printer that cannot make smooth gradients, which happens with a weak or missing ink, "
     "the wrong media setting, or misread patches."
@@ -46,13 +47,17 @@ _GRAY_JUMP = _Fault(2.5, 5.0, "a gray ramp would jump by {size:.1f} ΔE in one s
 _JUMP = _Fault(5.0, 10.0, "a gradient would jump by {size:.1f} ΔE in one step near sRGB {place}")
 
 
-def check_tables(built: BuiltProfile) -> list[Finding]:
-    """Check that white has no ink, that gray ramps rise, and that no gradient jumps. The worst of each is reported."""
+def check_tables(built: BuiltProfile, of_the_print: Sequence[Finding] = ()) -> list[Finding]:
+    """Check that white has no ink, that gray ramps rise, and that no gradient jumps. The worst of each is reported.
+
+    If a finding on the print already names a cause of such faults, only the fatal ones are added to it.
+    """
+    is_explained = any(each.kind in _CAUSING_KINDS and each.severity != "corrected" for each in of_the_print)
     measured = [(*each, intent) for intent in _INTENTS for each in _measure(built.profile, intent)]
     findings = []
     for fault in dict.fromkeys(each[0] for each in measured):
         _, size, place, intent = max((each for each in measured if each[0] is fault), key=lambda each: each[1])
-        if size >= fault.warning:
+        if size >= (fault.fatal if is_explained else fault.warning):
             where = ", ".join(f"{255 * value:.0f}" for value in place)
             seen = f"With the {intent} intent, {fault.seen.format(size=size, place=where)}."
             is_fatal = size >= fault.fatal

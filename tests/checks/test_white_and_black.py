@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from lattreg_cli import make_profile
 from lattreg_cli.checks import examine
 from lattreg_cli.colour import delta_e76
 from lattreg_cli.cube import quasi_random_rgb
@@ -37,6 +38,12 @@ def test_a_doubtful_white_is_kept_with_a_warning():
     examination = examined([-1, 0, 9])
     assert outcomes(examination) == [("misread", "warning")] and "It was kept" in examination.findings[0].seen
     assert len(examination.screening.patches) == len(RGB)
+
+
+def test_the_step_that_a_doubtful_white_puts_in_the_tables_is_not_a_second_warning():
+    lab = PRINTER.lab(RGB)
+    lab[0] += [-3, 1, 10]
+    assert [finding.kind for finding in make_profile(RGB, lab, grid=17).findings] == ["misread"]
 
 
 def test_a_white_that_is_darker_than_the_tints_is_estimated_with_a_warning():
