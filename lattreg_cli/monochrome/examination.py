@@ -3,6 +3,7 @@
 from dataclasses import asdict, dataclass
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from lattreg_cli.arrays import Array
 from lattreg_cli.colour import delta_e76
@@ -76,10 +77,11 @@ def examine_wedge(readings: Patches) -> FittedWedge:
     if problem := shortcoming(as_read):
         raise InputError(problem, ", ".join(as_read.files) or None)
     levels = levels_of(as_read)
-    is_misread = find_misreads(levels, as_read.lab)
-    fit = fit_smooth(levels[~is_misread], as_read.lab[~is_misread])
-    _check_not_jumbled(fit, as_read)
-    curve = _tone_curve(fit)
+    with threadpool_limits(1):  # the matrices are too small for more threads to pay
+        is_misread = find_misreads(levels, as_read.lab)
+        fit = fit_smooth(levels[~is_misread], as_read.lab[~is_misread])
+        _check_not_jumbled(fit, as_read)
+        curve = _tone_curve(fit)
 
     patches = as_read.take(np.flatnonzero(~is_misread))
     misreads = tuple(_misread(as_read, index, curve) for index in np.flatnonzero(is_misread).tolist())
