@@ -18,9 +18,10 @@ from lattreg_cli.transform.spaces import built_in
 _INTENTS = ("relative", "perceptual", "saturation")
 _LEVELS = 256  # gradients are tried in the steps of an 8-bit image
 _SCATTERED_GRADIENTS = 36
+_NEAR_WHITE = 0.97  # sRGB
 _STALL_RISE = 0.1  # L*: grays this close print alike
 
-_CAUSING_KINDS = ("weak-ink", "over-inked", "misread")
+_CAUSING_KINDS = {"weak-ink", "over-inked", "misread"}
 _CAUSE = (
     "The readings describe a printer that cannot make smooth gradients, which happens with a weak or missing ink, "
     "the wrong media setting, or misread patches."
@@ -52,12 +53,16 @@ def check_tables(built: BuiltProfile, of_the_print: Sequence[Finding] = ()) -> l
 
     If a finding on the print already names a cause of such faults, only the fatal ones are added to it.
     """
-    is_explained = any(each.kind in _CAUSING_KINDS and each.severity != "corrected" for each in of_the_print)
+    causes = {each.kind for each in of_the_print if each.severity != "corrected"} & _CAUSING_KINDS
     measured = [(*each, intent) for intent in _INTENTS for each in _measure(built.profile, intent)]
     findings = []
     for fault in dict.fromkeys(each[0] for each in measured):
         _, size, place, intent = max((each for each in measured if each[0] is fault), key=lambda each: each[1])
-        if size >= (fault.fatal if is_explained else fault.warning):
+        # A doubtful white is kept with a warning, and the last step of the grays is then as large as its error.
+        is_step_to_white = fault is _GRAY_JUMP and place.min() > _NEAR_WHITE
+        if is_step_to_white and "misread" in causes:
+            continue
+        if size >= (fault.fatal if causes else fault.warning):
             where = ", ".join(f"{255 * value:.0f}" for value in place)
             seen = f"With the {intent} intent, {fault.seen.format(size=size, place=where)}."
             is_fatal = size >= fault.fatal

@@ -42,7 +42,7 @@ def test_a_doubtful_white_is_kept_with_a_warning():
 
 def test_the_step_that_a_doubtful_white_puts_in_the_tables_is_not_a_second_warning():
     lab = PRINTER.lab(RGB)
-    lab[0] += [-1, 0, 8]
+    lab[0] += [-3, 1, 10]
     assert [finding.kind for finding in make_profile(RGB, lab, grid=17).findings] == ["misread"]
 
 
