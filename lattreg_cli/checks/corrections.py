@@ -64,7 +64,11 @@ class Correction:
         if self.uneven.region.is_file:
             return _drift(self.uneven, patches)
         found = self.observation(patches)
-        severity, outcome = self._outcome(is_few=len(found.indices) <= thresholds.FEW * len(patches))
+        is_few = len(found.indices) <= thresholds.FEW * len(patches)
+        severity, outcome = self._outcome(is_few)
+        holds_every_white = set(np.flatnonzero(patches.is_white).tolist()) <= set(found.indices)
+        if severity == "corrected" and is_few and holds_every_white and not self.ink:
+            severity, outcome = "warning", f"{outcome} Paper white is among them, so it is only an estimate."
         return replace(found, severity=severity, seen=f"{found.seen} {outcome}")
 
     def _outcome(self, is_few: bool) -> tuple[Severity, str]:

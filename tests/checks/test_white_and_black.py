@@ -7,7 +7,7 @@ from lattreg_cli import make_profile
 from lattreg_cli.checks import examine
 from lattreg_cli.colour import delta_e76
 from lattreg_cli.cube import quasi_random_rgb
-from sample_data.mistakes import as_measured
+from sample_data.mistakes import as_measured, lifted
 from sample_data.printer import SimulatedPrinter
 
 PRINTER = SimulatedPrinter()
@@ -64,3 +64,10 @@ def test_a_pale_black_is_kept_with_a_warning_and_an_impossible_one_is_not():
     pale, impossible = examined([14, 0, 0], row=1), examined([45, 30, 0], row=1)
     assert outcomes(pale) == [("misread", "warning")] and len(pale.screening.patches) == len(RGB)
     assert "black is only an estimate" in impossible.findings[-1].seen and impossible.model.black[0] < 12
+
+
+def test_the_only_white_on_a_corrected_strip_is_an_estimate_with_a_warning():
+    rgb = np.random.default_rng(0).permutation(RGB[1:])
+    rgb[30] = 1
+    examination = examine(as_measured(rgb, lifted(PRINTER.lab, rgb, 0.2 * (np.arange(len(rgb)) // 20 == 1))))
+    assert ("uneven", "warning") in outcomes(examination) and "only an estimate" in examination.findings[0].seen
