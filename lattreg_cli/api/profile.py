@@ -26,7 +26,6 @@ from lattreg_cli.checks import Examination, examine
 from lattreg_cli.errors import CheckFailed, InputError
 from lattreg_cli.findings import KINDS, Kind
 from lattreg_cli.icc.container import Profile, is_profile, read_header, read_profile
-from lattreg_cli.icc.tags import creation_time
 from lattreg_cli.measurements import Patches
 from lattreg_cli.model.printer import PrinterModel
 from lattreg_cli.model.storage import MODEL_TAG, encode_model
@@ -202,18 +201,8 @@ def _assessed(job: ProfileJob, examination: Examination, built: BuiltProfile, ba
     advice = Advice.of(built.model, bases.used, evaluation.print.stats.mean, bases.passed_over, bases.remarks)
     stored_findings = tuple(without_folders(finding, examination.as_read.files) for finding in findings)
     record = Record(stored_findings, advice.remarks(), unevenness_unchecked=examination.unevenness_unchecked)
-    return MadeProfile(
-        icc=with_tags(built.profile, {RECORD_TAG: record.encode()}),
-        examination=examination,
-        evaluation=evaluation,
-        findings=findings,
-        advice=advice,
-        failures=(*job.refusals(findings), *job.gates.failures(evaluation.stats)),
-        sources=job.files.readings,
-        other_inputs=job.files.other_inputs,
-        is_described=bool(job.description),
-        created=creation_time(),
-    )
+    icc = with_tags(built.profile, {RECORD_TAG: record.encode()})
+    return job.result(icc, examination, evaluation, findings, advice)
 
 
 def _write_report(page: Output, made: MadeProfile, gates: Gates) -> None:

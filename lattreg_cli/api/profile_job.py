@@ -5,11 +5,17 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from lattreg_cli.api.arguments import PathLike
-from lattreg_cli.api.made_profile import profile_output
+from lattreg_cli.api.made_profile import MadeProfile, profile_output
+from lattreg_cli.checks import Examination
 from lattreg_cli.findings import Finding
+from lattreg_cli.icc.container import Profile
+from lattreg_cli.icc.tags import creation_time
+from lattreg_cli.monochrome.examination import FittedWedge
 from lattreg_cli.outputs import Output
 from lattreg_cli.profiling.build import DEFAULT_DESCRIPTION
 from lattreg_cli.profiling.settings import ProfileSettings
+from lattreg_cli.quality.advice import Advice
+from lattreg_cli.quality.evaluation import Evaluation
 from lattreg_cli.quality.gates import Gates
 
 
@@ -67,6 +73,28 @@ class ProfileJob:
         if lacks_ink and "weak-ink" in accepted:
             accepted.add("tables")  # a missing ink makes the tables jump
         return tuple(replace(finding, accepted=finding.kind in accepted) for finding in findings)
+
+    def result(
+        self,
+        icc: Profile,
+        examination: Examination | FittedWedge,
+        evaluation: Evaluation,
+        findings: tuple[Finding, ...],
+        advice: Advice | None,
+    ) -> MadeProfile:
+        """The finished profile, with the checks that it fails."""
+        return MadeProfile(
+            icc=icc,
+            examination=examination,
+            evaluation=evaluation,
+            findings=findings,
+            advice=advice,
+            failures=(*self.refusals(findings), *self.gates.failures(evaluation.stats)),
+            sources=self.files.readings,
+            other_inputs=self.files.other_inputs,
+            is_described=bool(self.description),
+            created=creation_time(),
+        )
 
     def refusals(self, findings: Sequence[Finding]) -> list[str]:
         """One sentence for each kind of finding that stops the build."""

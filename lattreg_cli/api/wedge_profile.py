@@ -5,7 +5,6 @@ from dataclasses import replace
 from lattreg_cli.api.made_profile import MadeProfile
 from lattreg_cli.api.profile_job import ProfileJob, without_folders
 from lattreg_cli.errors import InputError
-from lattreg_cli.icc.tags import creation_time
 from lattreg_cli.measurements import Patches
 from lattreg_cli.monochrome.assessment import cross_validate_wedge
 from lattreg_cli.monochrome.build import build_from_curve
@@ -29,15 +28,4 @@ def wedge_profile(job: ProfileJob, as_read: Patches, has_base: bool) -> MadeProf
     profile = build_from_curve(wedge.curve, wedge.patches, replace(job.settings, method="model", grid=None), job.name)
     profile = with_tags(profile, {RECORD_TAG: record.encode()})
     evaluation = cross_validate_wedge(as_rgb_printer(profile), wedge)
-    return MadeProfile(
-        icc=profile,
-        examination=wedge,
-        evaluation=evaluation,
-        findings=findings,
-        advice=None,
-        failures=(*job.refusals(findings), *job.gates.failures(evaluation.stats)),
-        sources=job.files.readings,
-        other_inputs=job.files.other_inputs,
-        is_described=bool(job.description),
-        created=creation_time(),
-    )
+    return job.result(profile, wedge, evaluation, findings, advice=None)
